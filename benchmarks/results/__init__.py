@@ -1,0 +1,1 @@
+"""Committed leaderboard results, as SUITE/RECIPE/seed-N.json."""

@@ -1,0 +1,42 @@
+"""Mine drug-drug interactions from text. Importing this package imports no torch."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ddizoo.errors import DdizooError
+from ddizoo.formats import read, write
+from ddizoo.records import Document, Mention, Relation
+
+if TYPE_CHECKING:
+    from ddizoo.hub.checkpoint import load, save
+    from ddizoo.hub.publishing import publish
+    from ddizoo.leaderboard.benchmark import benchmark
+    from ddizoo.training.run import fit
+
+__all__ = [
+    "DdizooError",
+    "Document",
+    "Mention",
+    "Relation",
+    "benchmark",
+    "fit",
+    "load",
+    "publish",
+    "read",
+    "save",
+    "write",
+]
+
+_LAZY = {
+    "benchmark": "leaderboard.benchmark",
+    "fit": "training.run",
+    "load": "hub.checkpoint",
+    "publish": "hub.publishing",
+    "save": "hub.checkpoint",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'ddizoo' has no attribute {name!r}")
+    return getattr(import_module(f"ddizoo.{_LAZY[name]}"), name)

@@ -1,0 +1,3 @@
+from ddizoo.cli import main
+
+raise SystemExit(main())

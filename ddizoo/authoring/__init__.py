@@ -1,0 +1,1 @@
+"""For plugin authors: a scaffold and the contract tests."""

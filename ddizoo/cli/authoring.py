@@ -1,0 +1,46 @@
+"""plugin new, plugin check and publish."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+
+def add(commands: Any) -> None:
+    plugin = commands.add_parser("plugin", help="scaffold or check a plugin")
+    actions = plugin.add_subparsers(required=True, metavar="ACTION")
+    parser = actions.add_parser("new", help="scaffold an installable package in ./NAME")
+    parser.add_argument("name", metavar="NAME")
+    parser.add_argument("--task", default="relations", help="the model's task, or `data` for a corpus")
+    parser.set_defaults(run=new)
+    parser = actions.add_parser("check", help="run the contract tests on an installed model or corpus")
+    parser.add_argument("name", metavar="NAME")
+    parser.set_defaults(run=check)
+
+    parser = commands.add_parser("publish", help="publish a checkpoint with its card, to the Hub or a folder")
+    parser.add_argument("source", metavar="RUN", help="a run's or a checkpoint's folder")
+    parser.add_argument("destination", metavar="DESTINATION", help="OWNER/NAME on the Hugging Face Hub, or ./FOLDER")
+    parser.add_argument("--public", action="store_true", help="let anyone see the repository (default: private)")
+    parser.set_defaults(run=publish)
+
+
+def new(options: argparse.Namespace) -> None:
+    from ddizoo.authoring.scaffold import scaffold
+
+    folder = scaffold(options.name, options.task, Path())
+    print(f"Wrote ./{folder}. Next:\n  pip install -e ./{folder}\n  ddizoo plugin check {options.name}")
+
+
+def check(options: argparse.Namespace) -> int:
+    from ddizoo.authoring.checks import run_checks
+
+    failed = False
+    for name, failure in run_checks(options.name):
+        print(f"FAIL {name}: {failure}" if failure else f"ok   {name}", flush=True)
+        failed |= bool(failure)
+    return int(failed)
+
+
+def publish(options: argparse.Namespace) -> None:
+    from ddizoo.hub import publishing
+
+    print(publishing.publish(options.source, options.destination, options.public))

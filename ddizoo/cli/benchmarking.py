@@ -1,0 +1,138 @@
+"""benchmark, leaderboard and compare."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from ddizoo.cli.reporting import print_table
+from ddizoo.leaderboard.results import RESULTS, read_result, result_files, with_shipped
+from ddizoo.storage import write_text
+
+
+def add(commands: Any) -> None:
+    parser = commands.add_parser("benchmark", help="train and test a suite's recipes over seeds, then rank them")
+    parser.add_argument("suite", metavar="SUITE", help="a file, or a name from `ddizoo list`")
+    many: dict[str, Any] = {"action": "append", "default": []}
+    parser.add_argument("--model", **many, metavar="NAME", help="run only this model, and rank it against the rest")
+    parser.add_argument("--recipe", **many, metavar="FILE", help="the same for a recipe")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[], metavar="N", help="in place of the suite's")
+    parser.add_argument("--set", **many, type=setting, metavar="KEY=VALUE", help="change the recipes: model.lr=5e-5")
+    parser.add_argument("--rerun", action="store_true", help="train even the cells that have a current result")
+    parser.add_argument("--runs", type=Path, default=Path("runs"), metavar="FOLDER", help="for weights and logs")
+    parser.add_argument("--jobs", type=int, metavar="N", help="cells at once (default: one for each GPU)")
+    parser.add_argument("--cluster", choices=["slurm", "local"], help="submit the cells through submitit")
+    parser.add_argument("--cluster-option", **many, type=setting, metavar="KEY=VALUE", help="such as gpus_per_node=1")
+    parser.add_argument("--wandb", metavar="PROJECT", help="log to Weights & Biases")
+    _add_rendering(parser)
+    parser.set_defaults(run=benchmark)
+
+    parser = commands.add_parser("leaderboard", help="rank the shipped results and your own")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help="only these")
+    parser.add_argument("--verify", action="store_true", help="first score every result again, from its predictions")
+    _add_rendering(parser)
+    parser.set_defaults(run=leaderboard)
+
+    parser = commands.add_parser("compare", help="show the sentences on which two runs differ, beside the gold")
+    parser.add_argument("runs", nargs=2, metavar="RUN", help="SUITE/RECIPE[/seed-N], a result file, or a run's folder")
+    parser.add_argument("--results", type=Path, default=RESULTS, metavar="FOLDER")
+    parser.add_argument("--json", action="store_true")
+    parser.set_defaults(run=compare)
+
+
+def _add_rendering(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--results", type=Path, default=RESULTS, metavar="FOLDER", help=f"default: {RESULTS}")
+    parser.add_argument("--format", choices=["table", "markdown", "html", "json"], default="table")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+
+
+def setting(text: str) -> tuple[str, Any]:
+    import yaml
+
+    key, value = text.split("=", 1)
+    try:
+        return key, yaml.safe_load(value)
+    except yaml.YAMLError as error:
+        raise ValueError(text) from error
+
+
+def benchmark(options: argparse.Namespace) -> int:
+    from ddizoo.leaderboard.benchmark import benchmark
+
+    outcome = benchmark(
+        options.suite,
+        models=options.model,
+        recipes=options.recipe,
+        seeds=options.seeds,
+        settings=dict(options.set),
+        results=options.results,
+        runs=options.runs,
+        rerun=options.rerun,
+        jobs=options.jobs,
+        cluster=options.cluster,
+        cluster_options=dict(options.cluster_option),
+        wandb=options.wandb,
+    )
+    if files := _files(options.results, [outcome.suite]):
+        _render(files, options)
+    if outcome.failed:
+        print(f"ddizoo: error: these cells failed: {', '.join(outcome.failed)}", file=sys.stderr)
+    return int(bool(outcome.failed))
+
+
+def _files(results: Path, suites: list[str]) -> list[Path]:
+    return [path for path in result_files(with_shipped(results)) if not suites or path.parts[-3] in suites]
+
+
+def leaderboard(options: argparse.Namespace) -> int:
+    from ddizoo.errors import DdizooError, unknown
+
+    if options.results != RESULTS and not options.results.is_dir():
+        raise DdizooError(f"{options.results}: no such folder; check --results")
+    known = {path.parts[-3] for path in _files(options.results, [])}
+    if missing := set(options.suites) - known:
+        raise unknown("suite with results", missing.pop(), known)
+    files = _files(options.results, options.suites)
+    if options.verify:
+        from ddizoo.leaderboard.verify import verify
+
+        faults = list(verify(files))
+        print(*faults, f"{len(files) - len(faults)} of {len(files)} results verified.", sep="\n", file=sys.stderr)
+        if faults:
+            return 1
+    _render(files, options)
+    return 0
+
+
+def _render(files: list[Path], options: argparse.Namespace) -> None:
+    from ddizoo.leaderboard import render
+    from ddizoo.leaderboard.ranking import rankings
+
+    ranked = rankings(map(read_result, files))
+    if options.format == "table" and not options.output:
+        for table in render.tables(ranked):
+            print_table(table.header, table.rows, table.title)
+            print(*table.notes, "", sep="\n")
+        return
+    text = {"html": render.html, "json": render.json}.get(options.format, render.markdown)(ranked)
+    if options.output:
+        write_text(options.output, text)
+    else:
+        sys.stdout.write(text)
+
+
+def compare(options: argparse.Namespace) -> None:
+    import msgspec
+
+    from ddizoo.leaderboard.compare import compare
+
+    comparison = compare(*options.runs, options.results)
+    if options.json:
+        print(msgspec.json.encode(comparison).decode())
+        return
+    for sentence in comparison.sentences:
+        rows = [[d.first, d.second, d.gold, *d.predicted] for d in sentence.differences]
+        print_table(["mention", "mention", "gold", *options.runs], rows, f"{sentence.document}: {sentence.text}")
+    print(f"{len(comparison.sentences)} sentences differ.")
+    for name, f1, wins in zip(options.runs, comparison.f1, comparison.right, strict=True):
+        print(f"{name}: F1 {100 * f1:.1f}; right on {wins} of the pairs that differ")

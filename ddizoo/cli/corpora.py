@@ -1,0 +1,90 @@
+"""convert and score."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ddizoo import registry
+from ddizoo.cli.reporting import print_table
+from ddizoo.errors import DdizooError, at
+from ddizoo.formats import jsonl, read, semeval
+from ddizoo.records import Document
+from ddizoo.storage import replacing
+
+if TYPE_CHECKING:
+    from ddizoo.data import Corpus
+
+
+def add(commands: Any) -> None:
+    parser = commands.add_parser("convert", help="turn any readable format into JSON Lines")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a file, folder, .zip or .gz; - for standard input")
+    add_output(parser, formats=False)
+    parser.set_defaults(run=lambda o: write_documents(chain.from_iterable(map(read, o.files)), o.output))
+
+    parser = commands.add_parser("score", help="score anyone's predictions", allow_abbrev=False)
+    parser.add_argument("file", metavar="FILE", help="records, or a submission in the shared task's format")
+    parser.add_argument("--data", required=True, metavar="NAME", help="the gold; any --data.OPTION may follow")
+    parser.add_argument("--split", choices=["train", "validation", "test"], default="test")
+    parser.add_argument("--json", action="store_true")
+    parser.set_defaults(run=score, rest=[])
+
+
+def add_output(parser: argparse.ArgumentParser, formats: bool) -> None:
+    parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    if formats:
+        parser.add_argument("--format", choices=["jsonl", "semeval"], default="jsonl")
+
+
+def write_documents(documents: Iterable[Document], output: Path | None, kind: str = "jsonl") -> None:
+    if kind == "jsonl":
+        chunks: Iterable[bytes] = map(jsonl.encode, documents)
+    else:
+        chunks = (line.encode() for document in documents for line in semeval.lines(document))
+    if output is None:
+        sys.stdout.buffer.writelines(chunks)
+        return
+    with replacing(output) as scratch, scratch.open("wb") as stream:
+        stream.writelines(chunks)
+
+
+def score(options: argparse.Namespace) -> None:
+    from jsonargparse import ArgumentParser
+
+    parser = ArgumentParser(exit_on_error=False)
+    parser.add_class_arguments(registry.find("data", options.data).load(), "data")
+    try:
+        corpus = parser.instantiate_classes(parser.parse_args(options.rest)).data
+    except argparse.ArgumentError as error:
+        raise DdizooError(str(error)) from error
+    gold = corpus.gold(options.split)
+    predicted = corpus.read_predictions(options.file, options.split)
+    with at(options.file):
+        report = corpus.score(options.split, predicted)
+    if missing := len(gold) - len(predicted):
+        print(f"{missing} of {len(gold)} documents are left out, and count as predicting nothing.", file=sys.stderr)
+    print_scores(report.scores, corpus, options.split, options.json)
+
+
+def print_scores(scores: dict[str, Any], corpus: "Corpus", split: str, as_json: bool) -> None:
+    extras = {"measure": corpus.measure, "split": split, "caveat": corpus.caveat, "facts": corpus.facts()}
+    if as_json:
+        print(json.dumps(scores | {key: value for key, value in extras.items() if value}, indent=1))
+        return
+
+    def shown(value: Any) -> Any:
+        return f"{100 * value:.2f}" if isinstance(value, float) else value
+
+    figures = [(name, shown(value)) for name, value in scores.items() if not isinstance(value, dict)]
+    print_table(["figure", "value"], figures, f"{corpus.measure} on the {split} split: {shown(scores['f1'])}")
+    for name, parts in (scores | {"facts": corpus.facts()}).items():
+        if name == "confusion":
+            rows = ([label, *row] for label, row in zip(parts["labels"], parts["matrix"], strict=False))
+            print_table(["gold \\ predicted", *parts["labels"]], rows)
+        elif isinstance(parts, dict) and isinstance(first := next(iter(parts.values()), None), dict):
+            print_table([name, *first], ([part, *map(shown, values.values())] for part, values in parts.items()))
+    if corpus.caveat:
+        print(corpus.caveat)

@@ -1,0 +1,59 @@
+"""What commands print: a user's mistake as one line, no chatter from libraries, and text that stays text."""
+
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+
+from ddizoo.errors import DdizooError, one_line
+
+HARMLESS = (
+    "does not have many workers",
+    "is smaller than the logging interval",
+    "have no logger configured",
+    "LeafSpec",
+    "module\\(s\\) in eval mode",
+    "it is recommended to use `Trainer\\(devices=1",
+    "will run with no optimizer",
+)
+
+
+def reporting_errors(command: Callable[[], int | None]) -> int:
+    """Run a command and return its exit status."""
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    for name in ("lightning.pytorch.utilities.rank_zero", "lightning.fabric.utilities.seed"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    for message in HARMLESS:
+        warnings.filterwarnings("ignore", f"(?s).*{message}")
+    try:
+        status = command() or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (DdizooError, OSError) as error:
+        print(f"ddizoo: error: {one_line(error)}", file=sys.stderr)
+        return 1
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str | None = None) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for name in header:
+        table.add_column(name, overflow="fold")
+    for row in rows:
+        table.add_row(*map(str, row))
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 200)
+    if title:
+        console.print(title, style="bold")
+    console.print(table)
+    console.print()

@@ -1,0 +1,125 @@
+"""fit, validate, test and predict."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+from ddizoo import registry
+from ddizoo.cli.corpora import add_output, print_scores, write_documents
+from ddizoo.errors import DdizooError
+from ddizoo.hub.manifest import locate, read_manifest
+from ddizoo.training.recipe import Recipe, merged, read_recipe
+
+COMMANDS = {
+    "fit": "train a model, keeping its best validation weights",
+    "validate": "score a checkpoint on the validation split",
+    "test": "score a checkpoint on the test split",
+    "predict": "write a checkpoint's predictions for a file or the test split",
+}
+MORE = (
+    "Any --model.OPTION, --data.OPTION or --trainer.OPTION may follow; add --model and --data to --help to list them."
+)
+
+
+def add(commands: Any, installed: str) -> None:
+    for name, summary in COMMANDS.items():
+        parser = commands.add_parser(
+            name,
+            help=summary,
+            description=summary,
+            epilog=f"{MORE}\n\n{installed}",
+            add_help=False,
+            allow_abbrev=False,
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        parser.set_defaults(run=run, rest=[], parser=parser, resume=None, input=None)
+        parser.add_argument("-h", "--help", action="store_true", help="show this help")
+        parser.add_argument("-c", "--config", action="append", default=[], metavar="RECIPE", help="a file or a name")
+        parser.add_argument("--model", metavar="NAME")
+        parser.add_argument("--data", metavar="NAME")
+        use = "fine-tune it further" if name == "fit" else "the model to run"
+        parser.add_argument("--checkpoint", help=f"a folder, a shipped name or OWNER/NAME[@REVISION]: {use}")
+        parser.add_argument("--seed", type=int, metavar="N")
+        parser.add_argument("--devices", type=int, metavar="N", help="run on N GPUs, or in N processes on the CPU")
+        parser.add_argument("--wandb", metavar="PROJECT", help="log to Weights & Biases")
+        parser.add_argument("--print_config", action="store_true", help="print the whole recipe, and stop")
+        if name == "fit":
+            parser.add_argument("--output", type=Path, metavar="RUN", help="the run's folder (default: new, in runs/)")
+            parser.add_argument(
+                "--resume", "--ckpt_path", type=Path, metavar="RUN", help="continue a run, or its last.ckpt"
+            )
+        if name == "predict":
+            parser.add_argument("--input", metavar="FILE", help="documents to predict for, in place of --data")
+            add_output(parser, formats=True)
+        else:
+            parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+
+
+def _recipe(options: argparse.Namespace) -> Recipe:
+    recipe: Recipe = {}
+    if options.resume:
+        if options.resume.name == "last.ckpt":
+            options.resume = options.resume.parent
+        if not (options.resume / "recipe.yaml").is_file():
+            raise DdizooError(
+                f"{options.resume}: is not a run's folder or its last.ckpt; to fine-tune, use --checkpoint"
+            )
+        recipe = read_recipe(options.resume / "recipe.yaml")
+    started = recipe.get("model", {}).get("class_path")
+    for name in options.config:
+        recipe = merged(recipe, read_recipe(name))
+    if options.command != "fit":
+        recipe = {key: value for key, value in recipe.items() if key not in ("model", "checkpoint")}
+    flags = {key: getattr(options, key) for key in ("model", "data", "checkpoint")}
+    flags |= {"seed_everything": options.seed, "trainer.devices": options.devices}
+    recipe = merged(recipe, {key: value for key, value in flags.items() if value is not None})
+    for kind in ("model", "data"):  # a mistyped name is told before torch is imported
+        if name := recipe.get(kind, {}).get("class_path"):
+            found = registry.find(kind, name)
+            if kind == "model" and started and found != registry.find(kind, started):
+                raise DdizooError(f"{options.resume}: is a run of {started!r}, not of {name!r}; leave out --model")
+    if options.command != "fit" and not options.help:
+        if not options.checkpoint:
+            raise DdizooError("there is no trained model to run; give --checkpoint FOLDER")
+        folder = locate(options.checkpoint)
+        manifest = read_manifest(folder)
+        if options.input:
+            data = "files" if manifest.task == "relations" else "tac2019-track"
+            recipe = merged({key: value for key, value in recipe.items() if key != "data"}, {"data": data})
+            recipe = merged(recipe, {"data.test": options.input})
+        elif "data" not in recipe and (folder.parent / "recipe.yaml").is_file():
+            recipe["data"] = read_recipe(folder.parent / "recipe.yaml")["data"]
+    return recipe
+
+
+def run(options: argparse.Namespace) -> None:
+    recipe = _recipe(options)
+    if options.help:
+        options.parser.print_help()
+        if "model" not in recipe:
+            return
+        options.rest, recipe = ["--help"], {"data": merged({}, {"data": "files"})["data"]} | recipe
+
+    import yaml
+
+    from ddizoo.training.run import Run
+
+    job = Run(recipe, options.rest, options.wandb)
+    if options.print_config:
+        print(yaml.safe_dump(job.recipe, sort_keys=False), end="")
+        return
+    if options.command == "fit":
+        job.fit(options.resume or options.output, resume=bool(options.resume))
+    predictions = job.predict("validation" if options.command in ("fit", "validate") else "test")
+    if not job.trainer.is_global_zero:
+        return
+    if options.command == "predict":
+        if job.corpus.task == "relations" and not any(document.mentions for document in predictions):
+            print("No document has `mentions`, and this model only classifies given ones.", file=sys.stderr)
+        write_documents(predictions, options.output, options.format)
+    else:
+        split: Any = "test" if options.command == "test" else "validation"
+        report = job.score(split, predictions)
+        print_scores(report.scores | ({"run": str(job.folder)} if job.folder else {}), job.corpus, split, options.json)
+    job.close()

@@ -1,0 +1,125 @@
+"""What every corpus has: fixed splits of records, labels, a checksum and a measure."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any, ClassVar, Literal
+
+import msgspec
+from lightning.pytorch import LightningDataModule
+
+from ddizoo.errors import DdizooError
+from ddizoo.formats import read
+from ddizoo.metrics.report import Report
+from ddizoo.records import Document
+
+Split = Literal["train", "validation", "test"]
+
+
+class Corpus(LightningDataModule, ABC):
+    """Base of all corpora.
+
+    Args:
+        validation_fraction: The share of training documents held out, where the corpus has no validation set.
+        train_fraction: The share of the remaining documents to train on. A smaller share lies within a larger.
+    """
+
+    task: ClassVar[str]
+    measure: str
+    """The name of the headline score. Only rows with the same measure and test gold share a ranking."""
+    licence = "unknown"
+    """As the Hugging Face Hub spells it."""
+    credit = ""
+    caveat = ""
+    """Shown wherever scores on this corpus are."""
+
+    def __init__(self, *, validation_fraction: float = 0.1, train_fraction: float = 1.0) -> None:
+        super().__init__()
+        if not (0 < validation_fraction < 1 and 0 < train_fraction <= 1):
+            raise DdizooError("validation_fraction must lie in (0, 1) and train_fraction in (0, 1]")
+        self.validation_fraction, self.train_fraction = validation_fraction, train_fraction
+        self._gold: dict[Split, list[Document]] = {}
+
+    @abstractmethod
+    def read(self, split: Split) -> Iterable[Document] | None:
+        """The split's documents, or None if the corpus has no such split."""
+
+    @abstractmethod
+    def score(self, split: Split, predicted: Sequence[Document]) -> Report:
+        """Score predictions against all the gold of a split."""
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({r.type for s in ("train", "validation") for d in self.gold(s) for r in d.relations if r.type})
+
+    def model_arguments(self) -> dict[str, Any]:
+        """What the data tells a model that is about to be trained on it."""
+        return {"labels": self.labels}
+
+    def read_predictions(self, path: str, split: Split) -> list[Document]:
+        """Read someone's predictions for a split."""
+        return list(read(path))
+
+    def workload(self, split: Split) -> tuple[int, str]:
+        """How much a split holds, in the unit that speed is given in."""
+        return sum(len(document.sentence_spans()) for document in self.gold(split)), "sentences"
+
+    def facts(self) -> dict[str, Any]:
+        """Counts that a result records, such as what a filter removed."""
+        return {}
+
+    def gold(self, split: Split) -> list[Document]:
+        if split not in self._gold:
+            self._gold |= {"test": self._read_checked("test")} if split == "test" else self._training_splits()
+        if not self._gold[split]:
+            raise DdizooError(f"the {split} split has no documents; give some, as with --data.{split} FILE")
+        return self._gold[split]
+
+    def documents(self, split: Split) -> list[Document]:
+        """What a model is given. It may hold fewer candidates than the gold, which scores are computed on."""
+        return self.gold(split)
+
+    def checksum(self, *splits: Split) -> str:
+        """Of the gold's texts and annotations, however the files hold them."""
+        digest = hashlib.sha256()
+        for split in splits:
+            for d in self.gold(split):
+                digest.update(msgspec.json.encode([d.id, d.text, d.sentences, d.pairs, d.label]))
+                digest.update(msgspec.json.encode([[m.id, m.spans, m.type] for m in d.mentions]))
+                links = [[r.head, r.tail, r.type, r.attributes] for r in d.relations]
+                digest.update(msgspec.json.encode(links, order="sorted"))
+        return digest.hexdigest()[:16]
+
+    def _read_checked(self, split: Split) -> list[Document]:
+        documents = list(self.read(split) or ())
+        for identifier, count in Counter(document.id for document in documents).most_common(1):
+            if count > 1:
+                raise DdizooError(f"{count} documents of the {split} split have the id {identifier!r}; make ids unique")
+        return documents
+
+    def _training_splits(self) -> dict[Split, list[Document]]:
+        # Ordering by a hash of the id makes the split the same whatever the seed or the order of the files.
+        train = sorted(self._read_checked("train"), key=lambda document: hashlib.sha256(document.id.encode()).digest())
+        validation = self._read_checked("validation")
+        if not validation and len(train) > 1:
+            held = min(max(1, round(len(train) * self.validation_fraction)), len(train) - 1)
+            validation, train = train[:held], train[held:]
+        return {"train": train[: max(1, round(len(train) * self.train_fraction))], "validation": validation}
+
+    def _loader(self, split: Split) -> Any:
+        assert self.trainer is not None
+        model: Any = self.trainer.lightning_module
+        return model.loader(self.documents(split), training=split == "train")
+
+    def train_dataloader(self) -> Any:
+        return self._loader("train")
+
+    def val_dataloader(self) -> Any:
+        return self._loader("validation")
+
+    def test_dataloader(self) -> Any:
+        return self._loader("test")
+
+    def predict_dataloader(self) -> Any:
+        return self._loader("test")

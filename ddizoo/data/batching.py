@@ -1,0 +1,80 @@
+"""Form batches of similar length, share them evenly among processes, and pad them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch.utils.data import Sampler
+
+Example = dict[str, NDArray[Any]]
+"""Arrays that may differ in their first dimension from one example to the next."""
+Batch = dict[str, torch.Tensor]
+"""The same arrays, padded with zeros and stacked."""
+
+LENGTH_JITTER = 0.3
+
+
+def collate(examples: Sequence[Example]) -> Batch:
+    batch = {}
+    for key, first in examples[0].items():
+        longest = max(len(example[key]) for example in examples)
+        padded = np.zeros((len(examples), longest, *first.shape[1:]), first.dtype)
+        for row, example in zip(padded, examples, strict=True):
+            row[: len(example[key])] = example[key]
+        batch[key] = torch.from_numpy(padded)
+    return batch
+
+
+def shard(batches: list[list[int]], rank: int, processes: int) -> list[list[int]]:
+    """One process's batches. The first ones come round again to make the counts equal, so that none waits."""
+    return [batches[i % len(batches)] for i in range(rank, -(-len(batches) // processes) * processes, processes)]
+
+
+def within_budget(sizes: Sequence[int], budget: int) -> list[list[int]]:
+    """Batches from the largest example down, each within `budget` once padded, or else of one example."""
+    order = sorted(range(len(sizes)), key=lambda index: -sizes[index])
+    batches, start = [], 0
+    while start < len(order):
+        batches.append(order[start : start + max(1, budget // max(sizes[order[start]], 1))])
+        start += len(batches[-1])
+    return batches
+
+
+@dataclass
+class TrainingBatches(Sampler[list[int]]):
+    """Shuffled batches of about one length, which depend on the seed and the epoch alone.
+
+    With `per_group`, each epoch draws anew at most that many examples from each of the `groups`.
+    """
+
+    lengths: Sequence[int]
+    batch_size: int
+    seed: int
+    groups: Sequence[int] = ()
+    per_group: int | None = None
+    rank: int = 0
+    processes: int = 1
+    epoch: int = 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def _batches(self) -> list[list[int]]:
+        random = np.random.default_rng([self.seed, self.epoch])
+        chosen = random.permutation(len(self.lengths))
+        if self.per_group:
+            chosen = chosen[np.argsort(np.take(self.groups, chosen), kind="stable")]
+            groups = np.take(self.groups, chosen)
+            chosen = chosen[np.arange(len(chosen)) - np.searchsorted(groups, groups) < self.per_group]
+        chosen = chosen[np.argsort(np.take(self.lengths, chosen) * (1 + LENGTH_JITTER * random.random(len(chosen))))]
+        starts = random.permutation(np.arange(0, len(chosen), self.batch_size))
+        return shard([chosen[start : start + self.batch_size].tolist() for start in starts], self.rank, self.processes)
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return iter(self._batches())
+
+    def __len__(self) -> int:
+        return len(self._batches())

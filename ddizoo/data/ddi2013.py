@@ -1,0 +1,42 @@
+"""The DDI corpus of SemEval-2013 task 9."""
+
+from collections.abc import Iterator
+
+from ddizoo.data.base import Split
+from ddizoo.data.download import fetch
+from ddizoo.data.relations import RelationCorpus
+from ddizoo.errors import DdizooError, unknown
+from ddizoo.formats import read_source
+from ddizoo.formats.sources import sources
+from ddizoo.metrics.relations import UNTYPED, types_of
+from ddizoo.records import Document
+
+URL = "https://raw.githubusercontent.com/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
+SHA256 = "87fc63e32ebce20d9841c372e0c594ec72d60882ab5621550ca73c3eaf80ab60"
+FOLDERS = {"train": "/DDICorpus/Train/", "test": "/DDICorpus/Test/Test for DDI Extraction task/"}
+
+
+def read_folder(folder: str) -> Iterator[Document]:
+    for source in sources(fetch("ddi2013/DDICorpus-2013.zip", URL, SHA256), (".xml",)):
+        if folder in source.name:
+            yield from read_source(source)
+
+
+class DDI2013(RelationCorpus):
+    """DDI-2013, task 9.2: DrugBank and MedLine texts, with four types of interaction."""
+
+    licence = "cc-by-nc-4.0"
+    credit = "The DDI corpus (Herrero-Zazo, Segura-Bedmar, Martínez and Declerck, 2013)"
+
+    @property
+    def labels(self) -> list[str]:
+        return ["advise", "effect", "int", "mechanism"]
+
+    def read_predictions(self, path: str, split: Split) -> list[Document]:
+        predicted = super().read_predictions(path, split)
+        if strange := types_of(predicted) - {*self.labels, UNTYPED}:
+            raise DdizooError(f"{path}: {unknown('type', min(strange), self.labels)}")
+        return predicted
+
+    def read(self, split: Split) -> Iterator[Document] | None:
+        return read_folder(FOLDERS[split]) if split in FOLDERS else None

@@ -1,0 +1,31 @@
+"""Get a corpus's file from a local mirror, or download it once."""
+
+import os
+from pathlib import Path
+
+import pooch
+
+from ddizoo.errors import DdizooError, one_line
+
+
+def mirrored(name: str) -> Path | None:
+    """Where `name` would lie in the mirror that DDIZOO_DATA names, if it names one."""
+    return Path(mirror) / name if (mirror := os.environ.get("DDIZOO_DATA")) else None
+
+
+def fetch(name: str, url: str, sha256: str) -> Path:
+    """The file `name` (CORPUS/FILE) from DDIZOO_DATA if that is set, and otherwise from the cache or `url`."""
+    if path := mirrored(name):
+        if not path.is_file():
+            raise DdizooError(f"{path}: no such file; save {url} there, or unset DDIZOO_DATA to download it")
+        if pooch.file_hash(str(path)) != sha256:
+            raise DdizooError(f"{path}: its checksum is not the published one; replace it with {url}")
+        return path
+    target = Path(os.environ.get("DDIZOO_CACHE") or pooch.os_cache("ddizoo")) / name
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{sha256}", fname=target.name, path=target.parent))
+    except (OSError, ValueError) as error:
+        cause = "its checksum is not the published one" if "hash of downloaded" in str(error) else one_line(error)
+        raise DdizooError(
+            f"cannot download {url} ({cause}); try again, or save it as FOLDER/{name} and set DDIZOO_DATA=FOLDER"
+        ) from error

@@ -1,0 +1,39 @@
+"""A user's own corpus."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ddizoo.data.base import Split
+from ddizoo.data.relations import RelationCorpus
+from ddizoo.formats import read
+from ddizoo.records import Document
+
+
+class Files(RelationCorpus):
+    """Your own corpus, in any readable format, with the relation types that it holds as labels.
+
+    Args:
+        train: A file, folder or .zip to train on.
+        validation: The same, to choose the best epoch on. By default it is held out from `train`.
+        test: The same, to test or predict on.
+        directed: Whether a relation from A to B differs from one from B to A.
+        licence: The corpus's licence, for the model card.
+    """
+
+    def __init__(
+        self,
+        *,
+        train: str | None = None,
+        validation: str | None = None,
+        test: str | None = None,
+        directed: bool = False,
+        licence: str = "unknown",
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self.paths = {"train": train, "validation": validation, "test": test}
+        self.directed, self.licence = directed, licence
+        self.measure = "directed micro-F1" if directed else "micro-F1"
+
+    def read(self, split: Split) -> Iterator[Document] | None:
+        return read(path) if (path := self.paths[split]) else None

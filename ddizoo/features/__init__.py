@@ -1,0 +1,8 @@
+"""Featurisers: from sentences and their pairs to arrays."""
+
+from ddizoo.data.batching import Batch, Example
+from ddizoo.features.pairwise import PairFeaturiser
+from ddizoo.features.sentence import Sentence
+from ddizoo.features.sentencewise import SentenceFeaturiser
+
+__all__ = ["Batch", "Example", "PairFeaturiser", "Sentence", "SentenceFeaturiser"]

@@ -1,0 +1,43 @@
+"""SemEval-2013 task 9.2 submissions: SENTENCE|MENTION|MENTION|0 or 1|TYPE, one line for each pair."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from ddizoo.errors import DdizooError, at
+from ddizoo.formats.sources import Source
+from ddizoo.pairs import candidate_ids
+from ddizoo.records import Document, Relation
+
+
+def read(source: Source, gold: Sequence[Document]) -> list[Document]:
+    """The gold documents with the file's relations in place of their own. A pair left out is negative."""
+    owner = {mention.id: document.id for document in gold for mention in document.mentions}
+    relations: dict[str, list[Relation]] = {document.id: [] for document in gold}
+    seen: dict[frozenset[str], str | None] = {}
+    with at(source.name):
+        for number, line in source.lines():
+            fields = [field.strip() for field in line.split("|")]
+            if len(fields) != 5 or fields[3] not in ("0", "1"):
+                raise DdizooError(f"line {number}: expected SENTENCE|MENTION|MENTION|0 or 1|TYPE; correct the line")
+            _, head, tail, interacts, kind = fields
+            if head == tail or head not in owner or owner[head] != owner.get(tail):
+                raise DdizooError(f"line {number}: ({head}, {tail}) is no pair of this data; check --data and --split")
+            answer = kind.lower() if interacts == "1" else None
+            if seen.setdefault(frozenset((head, tail)), answer) != answer:
+                raise DdizooError(f"line {number}: ({head}, {tail}) has another answer above; keep one")
+            if answer is not None:
+                relations[owner[head]].append(Relation(head=head, tail=tail, type=None if answer == "null" else answer))
+        if not seen:
+            raise DdizooError("holds no predictions; check the path")
+    return [replace(document, relations=relations[document.id]) for document in gold]
+
+
+def lines(document: Document) -> Iterator[str]:
+    """Every pair within a sentence, since the organisers' scorer overlooks a pair that is left out."""
+    types = {frozenset((relation.head, relation.tail)): relation.type for relation in document.relations}
+    ids = document.meta.get("sentence_ids")
+    sentence = {m.id: ids[document.sentence_of(m)] if ids else document.id for m in document.mentions}
+    for head, tail in dict.fromkeys([*candidate_ids(replace(document, pairs=None)), *candidate_ids(document)]):
+        pair = frozenset((head, tail))
+        yield f"{sentence[head]}|{head}|{tail}|{int(pair in types)}|{types.get(pair) or 'null'}\n"

@@ -1,0 +1,1 @@
+"""The checkpoint format, model cards, loading and publishing."""

@@ -1,0 +1,71 @@
+"""Publish a checkpoint with its card, to a folder or the Hugging Face Hub."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from ddizoo.errors import DdizooError, one_line
+from ddizoo.hub.card import card
+from ddizoo.hub.manifest import MANIFEST, Manifest, locate, read_manifest, repository
+from ddizoo.storage import replacing
+
+
+def publish(run: str | os.PathLike[str], destination: str | os.PathLike[str], public: bool = False) -> str:
+    """Publish a run's best weights, and return the name that loads them.
+
+    Args:
+        run: A run's or a checkpoint's folder.
+        destination: OWNER/NAME on the Hub, or a folder that is new or empty.
+        public: Let anyone see the repository on the Hub.
+    """
+    source = locate(run)
+    manifest = read_manifest(source)
+    match = repository(destination) if isinstance(destination, str) else None
+    if match is None:
+        target = Path(destination)
+        if str(destination).startswith("hf:"):
+            raise DdizooError(f"{destination}: a repository on the Hub is named hf://OWNER/NAME")
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise DdizooError(f"{target}: already exists; choose a new folder, or remove it first")
+        with replacing(target) as scratch:
+            _stage(source, manifest, scratch, target.name)
+        return str(target)
+    if match["revision"]:
+        raise DdizooError(f"{destination}: publishing makes a new revision; give only OWNER/NAME")
+    with tempfile.TemporaryDirectory() as folder:
+        _stage(source, manifest, Path(folder), match["id"])
+        return f"{match['id']}@{_upload(Path(folder), match['id'], public)}"
+
+
+def _stage(source: Path, manifest: Manifest, folder: Path, name: str) -> None:
+    """Copy only what the manifest lists: a run's folder also holds logs, and settings with local paths."""
+    if manifest.options.get("lora_rank") and Path(manifest.options["encoder"]).is_absolute():
+        raise DdizooError(
+            f"{source}: is an adapter for a local encoder, which others cannot load; train it on an encoder from the "
+            "Hub, or without lora_rank"
+        )
+    folder.mkdir(exist_ok=True)
+    for file in [MANIFEST, *manifest.files]:
+        shutil.copyfile(source / file, folder / file)
+    (folder / "README.md").write_text(card(manifest, name), encoding="utf-8")
+
+
+def _upload(folder: Path, repo_id: str, public: bool) -> str:
+    from huggingface_hub import HfApi
+
+    api = HfApi()
+    try:
+        api.create_repo(repo_id, private=not public, exist_ok=True)
+        private = api.model_info(repo_id).private
+        if public or private:
+            commit = api.upload_folder(repo_id=repo_id, folder_path=folder, commit_message="Publish a checkpoint")
+            if public and private:
+                api.update_repo_settings(repo_id, private=False)
+            return commit.oid
+    except Exception as error:  # the client raises its HTTP library's errors as well as its own
+        raise DdizooError(
+            f"cannot publish to {repo_id} on the Hub ({one_line(error)[:200]}); run `hf auth login` with a write token, "
+            f"or say ./{repo_id} for a folder"
+        ) from error
+    raise DdizooError(f"{repo_id} exists and is public; add --public to publish there, or choose another name")

@@ -1,0 +1,1 @@
+"""Run suites, store their results, and rank, verify, compare and render them."""

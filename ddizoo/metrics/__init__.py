@@ -1,0 +1,1 @@
+"""Scores, computed on records against all the gold."""

@@ -1,0 +1,90 @@
+"""The one record that every reader yields and every model returns."""
+
+from bisect import bisect_right
+from collections import Counter
+from itertools import pairwise
+from typing import Any
+
+from msgspec import Struct
+
+from ddizoo.errors import DdizooError
+
+Span = tuple[int, int]
+"""Character offsets into a document's text, end exclusive."""
+
+
+class Mention(Struct, kw_only=True, omit_defaults=True):
+    """A stretch of text, such as a drug's name. A discontinuous one has several spans."""
+
+    id: str
+    spans: list[Span]
+    type: str | None = None
+    text: str = ""
+
+
+class Relation(Struct, kw_only=True, omit_defaults=True):
+    """An interaction between two mentions. A null `head` is a label's own drug, which the text does not name."""
+
+    head: str | None
+    tail: str
+    type: str | None
+    score: float | None = None
+    attributes: dict[str, Any] = {}
+
+
+class Document(Struct, kw_only=True, omit_defaults=True):
+    """One sentence or many. Without `sentences` the text is one; `pairs` narrows the candidate pairs."""
+
+    id: str = ""
+    text: str
+    title: str | None = None
+    sentences: list[Span] | None = None
+    mentions: list[Mention] = []
+    pairs: list[tuple[str, str]] | None = None
+    relations: list[Relation] = []
+    label: str | int | None = None
+    meta: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        for span in self.sentences or ():
+            self._check_span("a sentence", span, shortest=0)
+        if any(before[1] > after[0] for before, after in pairwise(self.sentences or ())):
+            raise DdizooError("sentences overlap or are out of order; list them in the order of the text")
+        for mention in self.mentions:
+            self._check_mention(mention)
+        ids = Counter(mention.id for mention in self.mentions)
+        if len(ids) < len(self.mentions):
+            raise DdizooError(f"two mentions have the id {ids.most_common(1)[0][0]!r}; give each its own")
+        for head, tail in [*((r.head, r.tail) for r in self.relations), *(self.pairs or ())]:
+            if head == tail or tail not in ids or (head is not None and head not in ids):
+                raise DdizooError(f"the pair ({head}, {tail}) must name two different ids from the mentions")
+
+    def sentence_spans(self) -> list[Span]:
+        return [(0, len(self.text))] if self.sentences is None else self.sentences
+
+    def sentence_of(self, mention: Mention) -> int:
+        """The index of the sentence in which a mention starts."""
+        return bisect_right(self.sentence_spans(), mention.spans[0][0], key=lambda span: span[0]) - 1
+
+    def _check_span(self, owner: str, span: Span, shortest: int) -> None:
+        if not 0 <= span[0] <= span[1] - shortest <= len(self.text) - shortest:
+            raise DdizooError(
+                f"{owner} has the span {list(span)}, which is empty or outside the text of {len(self.text)} "
+                "characters; correct the offsets"
+            )
+
+    def _check_mention(self, mention: Mention) -> None:
+        owner = f"mention {mention.id!r}"
+        if not mention.spans:
+            raise DdizooError(f"{owner} has no spans; give at least one")
+        for span in mention.spans:
+            self._check_span(owner, span, shortest=1)
+        mention.spans = sorted(mention.spans)
+        sentence = self.sentence_of(mention)
+        if sentence < 0 or max(end for _, end in mention.spans) > self.sentence_spans()[sentence][1]:
+            raise DdizooError(f"{owner} does not lie within one sentence; correct its offsets or the sentences")
+        covered = " ".join(self.text[start:end] for start, end in mention.spans)
+        mention.text = mention.text or covered
+        # Corpora join the pieces of a discontinuous mention in their own ways, so only whole ones are compared.
+        if len(mention.spans) == 1 and covered.casefold().split() != mention.text.casefold().split():
+            raise DdizooError(f"{owner} reads {mention.text!r}, but its span covers {covered!r}; correct the offsets")

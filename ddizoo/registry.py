@@ -1,0 +1,103 @@
+"""Find models and corpora in package metadata, importing one only when it is asked for."""
+
+import hashlib
+import inspect
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any, Literal
+
+from ddizoo.errors import DdizooError, one_line, unknown
+
+Kind = Literal["model", "data"]
+MODEL_GROUP = "ddizoo.models."
+
+
+@dataclass(frozen=True)
+class Plugin:
+    kind: Kind
+    task: str | None
+    entry: EntryPoint
+
+    @property
+    def name(self) -> str:
+        return self.entry.name
+
+    @property
+    def package(self) -> str:
+        return self.entry.dist.name if self.entry.dist else ""
+
+    @property
+    def package_version(self) -> str:
+        return self.entry.dist.version if self.entry.dist else ""
+
+    def load(self) -> Any:
+        """Import the plugin's class."""
+        from ddizoo.data import Corpus
+        from ddizoo.tasks import Task
+
+        owner = f"{self.kind} {self.name!r} of the package {self.package}"
+        try:
+            loaded = self.entry.load()
+        except (Exception, SystemExit) as error:
+            cause = f"{type(error).__name__}: {one_line(error)}"
+            raise DdizooError(f"{owner} fails to import ({cause}); repair or uninstall that package") from error
+        base = Task if self.kind == "model" else Corpus
+        if not (isinstance(loaded, type) and issubclass(loaded, base)):
+            raise DdizooError(f"{owner} must be a subclass of ddizoo's {base.__name__}")
+        if self.task and getattr(loaded, "task", None) != self.task:
+            raise DdizooError(f"{owner} is registered for the task {self.task!r} but does not extend its base class")
+        return loaded
+
+    def version(self) -> str:
+        """What a result records, so that it is run again once the plugin has changed.
+
+        A built-in states its own version, which a release of ddizoo leaves alone. Any other plugin is also
+        known by its package's version and its source file, since authors edit without releasing.
+        """
+        loaded = self.load()
+        if self.package == "ddizoo":
+            return loaded.version
+        digest = hashlib.sha256(Path(inspect.getfile(loaded)).read_bytes()).hexdigest()[:8]
+        return f"{loaded.version}+{self.package_version}.{digest}"
+
+
+@cache
+def plugins(kind: Kind) -> tuple[Plugin, ...]:
+    entries = entry_points()
+    if kind == "data":
+        found = [Plugin(kind, None, entry) for entry in entries.select(group="ddizoo.data")]
+    else:
+        groups = [group for group in entries.groups if group.startswith(MODEL_GROUP)]
+        found = [Plugin(kind, g.removeprefix(MODEL_GROUP), entry) for g in groups for entry in entries.select(group=g)]
+    return tuple(sorted(found, key=lambda plugin: (plugin.task or "", plugin.name, plugin.package)))
+
+
+def names(kind: Kind) -> list[str]:
+    return sorted({plugin.name for plugin in plugins(kind)})
+
+
+def find(kind: Kind, name: str) -> Plugin:
+    """Look up NAME, or PACKAGE:NAME where two packages share a name, or the path of a registered class."""
+    matches = [
+        plugin
+        for plugin in plugins(kind)
+        if name in (plugin.name, plugin.entry.value.replace(":", "."))
+        or (name.endswith(f":{plugin.name}") and name == f"{plugin.package}:{plugin.name}")
+    ]
+    if not matches:
+        raise unknown(kind, name, names(kind))
+    if len(matches) > 1:
+        packages = " and ".join(plugin.package for plugin in matches)
+        example = f"{matches[0].package}:{matches[0].name}"
+        raise DdizooError(f"the packages {packages} both register the {kind} {name!r}; uninstall one, or say {example}")
+    return matches[0]
+
+
+def of_model(model: type) -> Plugin:
+    """The entry point of a model class."""
+    for plugin in plugins("model"):
+        if plugin.entry.attr == model.__name__ and model.__module__.startswith(plugin.entry.module):
+            return plugin
+    raise DdizooError(f"{model.__name__} is not a registered model; add its entry point and install its package")

@@ -1,0 +1,68 @@
+"""Write files and folders whole or not at all, and read versioned JSON and YAML."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from ddizoo.errors import DdizooError, one_line
+
+T = TypeVar("T")
+
+
+def shipped(kind: str) -> Path:
+    """The installed folder of `configs`, `results` or `checkpoints`."""
+    return Path(str(files(f"ddizoo_{kind}")))
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path for a file or folder, which takes the place of `path` only if the block ends well."""
+    if path.exists() and not (path.is_file() or path.is_dir()):  # such as /dev/stdout, which must not be replaced
+        yield path
+        return
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield scratch
+        if scratch.is_dir() and path.is_dir():  # a rename cannot replace a full folder
+            old = path.rename(scratch.with_suffix(".old"))
+            scratch.rename(path)
+            shutil.rmtree(old)
+        else:
+            scratch.replace(path)
+    finally:
+        if scratch.is_dir():
+            shutil.rmtree(scratch)
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def read_versioned(path: Path, kind: type[T], version: int) -> T:
+    """Read a JSON file whose `format` may be at most `version`."""
+    try:
+        fields = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
+        if isinstance(found := fields.get("format"), int) and found > version:
+            raise DdizooError(f"{path}: has format {found}, but this release reads up to {version}; upgrade ddizoo")
+        return msgspec.convert(fields, kind)
+    except msgspec.DecodeError as error:
+        raise DdizooError(f"{path}: is damaged ({error}); copy or download it again") from error
+
+
+def read_yaml(path: Path, kind: type[T]) -> T:
+    import yaml
+
+    try:
+        return msgspec.convert(yaml.safe_load(path.read_bytes()), kind)
+    except (yaml.YAMLError, msgspec.ValidationError) as error:
+        raise DdizooError(f"{path}: {one_line(error)}; correct the YAML") from error

@@ -1,0 +1,1 @@
+"""Recipes, and the LightningCLI that fits, validates, tests and predicts with them."""

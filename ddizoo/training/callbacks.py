@@ -1,0 +1,55 @@
+"""What a run writes after each epoch: its best weights, and the state to resume from."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from lightning.pytorch import Callback, LightningModule, Trainer
+from lightning.pytorch.callbacks import Checkpoint
+
+from ddizoo.storage import replacing
+
+
+class KeepBest(Callback):
+    """Calls `save` whenever the validation F1 is the best so far. It also counts the time spent, across resumes."""
+
+    def __init__(self, save: Callable[[], None]) -> None:
+        self.save = save
+        self.best, self.epoch, self.seconds, self._mark = -1.0, 0, 0.0, 0.0
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self._mark = time.perf_counter()
+
+    def on_validation_end(self, trainer: Trainer, pl_module: Any) -> None:
+        if trainer.sanity_checking or trainer.state.fn != "fit":
+            return
+        if (f1 := pl_module.report.scores["f1"]) >= self.best:
+            self.best, self.epoch = f1, trainer.current_epoch + 1
+            if trainer.is_global_zero:
+                self.save()
+        self.seconds, self._mark = self.seconds + time.perf_counter() - self._mark, time.perf_counter()
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"best": self.best, "epoch": self.epoch, "seconds": self.seconds}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.best, self.epoch, self.seconds = state_dict["best"], state_dict["epoch"], state_dict["seconds"]
+
+
+class Resumable(Checkpoint):
+    """Saves the whole state after each epoch, and seeds each epoch, so that a resumed run ends as it would have."""
+
+    def __init__(self, path: Path, seed: int) -> None:
+        self.path, self.seed = path, seed
+
+    def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        torch.manual_seed(hash((self.seed, trainer.current_epoch, trainer.global_rank)) % 2**32)
+
+    def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if trainer.is_global_zero:
+            with replacing(self.path) as scratch:
+                trainer.save_checkpoint(scratch, weights_only=False)
+        else:
+            trainer.save_checkpoint(self.path, weights_only=False)  # writes nothing, but takes part in the barrier

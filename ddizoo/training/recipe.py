@@ -1,0 +1,70 @@
+"""Recipes: LightningCLI YAML in which a `class_path` is a registered name. Nothing here imports torch."""
+
+import os
+from collections.abc import Mapping
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from ddizoo.errors import DdizooError, at, unknown
+from ddizoo.storage import read_yaml, shipped
+
+Recipe = dict[str, Any]
+COMPONENTS = ("model", "data")
+
+
+def shipped_names(kind: str) -> list[str]:
+    """The names of the shipped `recipes` or `suites`."""
+    folder = shipped("configs") / kind
+    return sorted(path.relative_to(folder).with_suffix("").as_posix() for path in folder.rglob("*.yaml"))
+
+
+def locate(kind: str, name: str | os.PathLike[str], beside: Path = Path()) -> Path:
+    """A file, or one of the shipped `recipes` or `suites`."""
+    if (beside / name).is_file():
+        return beside / name
+    if str(name) not in shipped_names(kind):
+        raise unknown(f"file or {kind[:-1]}", str(name), shipped_names(kind))
+    return shipped("configs") / kind / f"{name}.yaml"
+
+
+def read_recipe(name: str | os.PathLike[str], beside: Path = Path()) -> Recipe:
+    path = locate("recipes", name, beside)
+    settings = read_yaml(path, dict[str, Any])
+    with at(path):
+        return merged({}, settings)
+
+
+def merged(recipe: Recipe, settings: Mapping[str, Any]) -> Recipe:
+    """A recipe with settings applied. They may be nested or dotted, and `init_args` may be left out of their keys."""
+    recipe = deepcopy(recipe)
+    for key, value in settings.items():
+        section, _, option = key.partition(".")
+        if section in COMPONENTS:
+            component = recipe.setdefault(section, {"class_path": None, "init_args": {}})
+            given = {option: value} if option else value if isinstance(value, dict) else {"class_path": value}
+            for name, setting in given.items():
+                if name == "class_path":
+                    component[name] = str(setting)
+                else:
+                    component["init_args"] |= (
+                        _mapping(key, setting) if name == "init_args" else {name.removeprefix("init_args."): setting}
+                    )
+        elif section == "trainer":
+            recipe[section] = recipe.get(section, {}) | ({option: value} if option else _mapping(key, value))
+        else:
+            recipe[key] = value
+    return recipe
+
+
+def _mapping(key: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value or {}, dict):
+        raise DdizooError(f"the settings under {key!r} must be NAME: VALUE lines")
+    return value or {}
+
+
+def component(recipe: Recipe, section: str) -> str:
+    """The name of the recipe's model or data."""
+    if name := recipe.get(section, {}).get("class_path"):
+        return name
+    raise DdizooError(f"no {section} is named; give --{section} NAME, or a recipe that has one (see `ddizoo list`)")

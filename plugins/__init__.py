@@ -1,0 +1,1 @@
+"""The built-in architectures. They register through entry points, like anyone's."""

@@ -1,0 +1,1 @@
+"""Architectures that classify pairs of given mentions."""
