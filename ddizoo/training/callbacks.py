@@ -1,5 +1,6 @@
 """What a run writes after each epoch: its best weights, and the state to resume from."""
 
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -29,6 +30,8 @@ class KeepBest(Callback):
             self.best, self.epoch = f1, trainer.current_epoch + 1
             if trainer.is_global_zero:
                 self.save()
+        if trainer.is_global_zero and not sys.stderr.isatty():  # a log shows no progress bar until the end
+            print(f"epoch {trainer.current_epoch + 1}: validation F1 {100 * f1:.2f}", file=sys.stderr, flush=True)
         self.seconds, self._mark = self.seconds + time.perf_counter() - self._mark, time.perf_counter()
 
     def state_dict(self) -> dict[str, Any]:

@@ -71,7 +71,9 @@ class Parser(LightningCLI):
         except ArgumentError as error:
             listing = f"ddizoo fit --model {self.names['model']} --data {self.names['data']} --help"
             raise DdizooError(f"{one_line(error)[:300]}; `{listing}` lists the options") from error
-        self.given = merged({}, self.names | yaml.safe_load(parser.dump(given, skip_validation=True, skip_none=False)))
+        self.given = merged(
+            merged({}, self.names), yaml.safe_load(parser.dump(given, skip_validation=True, skip_none=False))
+        )
 
     def instantiate_classes(self) -> None:
         """Leave the model to the run, which may take it from a checkpoint."""
@@ -79,7 +81,7 @@ class Parser(LightningCLI):
         everything = yaml.safe_load(self.parser.dump(self.config, skip_none=False))
         shown = {*self.trainer_defaults, *self.given.get("trainer", ())}
         everything["trainer"] = {key: value for key, value in everything["trainer"].items() if key in shown}
-        self.resolved = merged({}, self.names | everything)
+        self.resolved = merged(merged({}, self.names), everything)
 
     def options(self, section: str) -> dict[str, Any]:
         return dict(vars(self.config_init[section]))
