@@ -31,7 +31,7 @@ def new(options: argparse.Namespace) -> None:
 
 
 def check(options: argparse.Namespace) -> int:
-    from ddizoo.authoring.checks import run_checks
+    from ddizoo.authoring.contract import run_checks
 
     failed = False
     for name, failure in run_checks(options.name):

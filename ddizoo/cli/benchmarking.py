@@ -136,3 +136,6 @@ def compare(options: argparse.Namespace) -> None:
     print(f"{len(comparison.sentences)} sentences differ.")
     for name, f1, wins in zip(options.runs, comparison.f1, comparison.right, strict=True):
         print(f"{name}: F1 {100 * f1:.1f}; right on {wins} of the pairs that differ")
+    if gap := comparison.difference:
+        low, high = (f"{100 * end:+.1f}" for end in gap.interval)
+        print(f"Over all their seeds, first less second: {100 * gap.mean:+.1f} (95%: {low} to {high}; p = {gap.p:.3f})")

@@ -1,0 +1,50 @@
+"""Name and run the contract tests of a registered model or corpus."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from ddizoo import registry
+from ddizoo.errors import one_line, unknown
+
+
+def _contract(plugin: str) -> Any:
+    from ddizoo.authoring.corpus_checks import CorpusChecks
+    from ddizoo.authoring.model_checks import ModelChecks
+
+    name = plugin.rpartition(":")[2]
+    return CorpusChecks if name in registry.names("data") and name not in registry.names("model") else ModelChecks
+
+
+def checks(plugin: str) -> list[str]:
+    """The names of the checks that apply to a plugin."""
+    return [name.removeprefix("check_") for name in vars(_contract(plugin)) if name.startswith("check_")]
+
+
+@cache
+def _subject(plugin: str, options: tuple[tuple[str, Any], ...]) -> Any:
+    return _contract(plugin)(plugin, dict(options))
+
+
+def check(plugin: str, name: str, **options: Any) -> None:
+    """Run one check, which raises AssertionError if it fails. `options` go to the plugin's class."""
+    if name not in checks(plugin):
+        raise unknown("check", name, checks(plugin))
+    getattr(_subject(plugin, tuple(options.items())), f"check_{name}")()
+
+
+def run_checks(plugin: str) -> Iterator[tuple[str, str | None]]:
+    """Yield each check's name, and why it failed if it did."""
+    _subject(plugin, ())
+    for name in checks(plugin):
+        try:
+            check(plugin, name)
+        except Exception as error:
+            yield name, one_line(error if isinstance(error, AssertionError) else f"{type(error).__name__}: {error}")
+        else:
+            yield name, None
+
+
+def require(condition: object, failure: str) -> None:
+    if not condition:
+        raise AssertionError(failure)

@@ -1,0 +1,41 @@
+"""Write a new plugin package."""
+
+import keyword
+import re
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from ddizoo import registry
+from ddizoo.errors import DdizooError, unknown
+from ddizoo.storage import replacing
+from ddizoo.templates import render
+
+EXAMPLE_DATA = {"relations": "ddi2013"}
+"""The tasks that have a template, with the corpus that a new recipe names."""
+
+
+def scaffold(name: str, task: str, parent: Path) -> Path:
+    """Write the package of a model of `task`, or of a corpus if that is "data", to PARENT/NAME."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", name):
+        raise DdizooError(f"{name!r} cannot name a package; use letters, digits and hyphens, such as my-model")
+    if task not in (*EXAMPLE_DATA, "data"):
+        raise unknown("task", task, [*EXAMPLE_DATA, "data"])
+    if name in registry.names("data" if task == "data" else "model"):
+        raise DdizooError(f"{name!r} is already registered; choose another name")
+    folder = parent / name
+    if folder.exists():
+        raise DdizooError(f"{folder}: already exists; choose another name, or remove it")
+    module = name.lower().replace("-", "_")
+    if keyword.iskeyword(module) or module in sys.stdlib_module_names or find_spec(module):
+        raise DdizooError(f"{module!r} is taken in Python here; choose another name")
+    # Under src/, the module is not hidden by the project's folder of the same name when Python starts beside that.
+    files = {"pyproject.toml": "pyproject.toml", f"src/{module}.py": f"{task}.py", f"tests/test_{module}.py": "test.py"}
+    files |= {"README.md": "README.md", "recipe.yaml": "recipe.yaml"}
+    values = {"name": name, "module": module, "task": task, "data": EXAMPLE_DATA.get(task)}
+    with replacing(folder) as scratch:
+        for path, template in files.items():
+            (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+            text = render(f"plugin/{template}", **values, cls=module.title().replace("_", ""))
+            (scratch / path).write_text(text, encoding="utf-8")
+    return folder

@@ -1,0 +1,39 @@
+"""A tiny corpus and a tiny untrained encoder, so that checks need no network and take seconds."""
+
+import re
+import string
+from collections.abc import Iterator
+from pathlib import Path
+
+import torch
+
+from ddizoo.data import Corpus, Split
+from ddizoo.data.sample import Sample
+from ddizoo.records import Document
+
+
+class TinyRelations(Sample):
+    """Every split is the same ten sentences."""
+
+    def read(self, split: Split) -> Iterator[Document]:
+        return iter(list(super().read("train"))[::4][:10])
+
+
+CORPORA: dict[str, type[Corpus]] = {"relations": TinyRelations}
+
+
+def tiny_encoder(folder: Path) -> str:
+    """Write a two-layer BERT whose vocabulary is the sample's words and single characters."""
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    words = {word for document in Sample().gold("train") for word in re.findall(r"\w+", document.text.lower())}
+    letters = string.ascii_lowercase + string.digits
+    pieces = sorted({*words, "drug", *letters, *string.punctuation, *(f"##{letter}" for letter in letters)})
+    vocabulary = {piece: index for index, piece in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *pieces])}
+    BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    shape = {"hidden_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 96}
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        config = BertConfig(vocab_size=len(vocabulary), max_position_embeddings=128, initializer_range=0.1, **shape)
+        BertModel(config).save_pretrained(folder)
+    return str(folder)

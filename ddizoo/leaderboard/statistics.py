@@ -1,0 +1,48 @@
+"""Bootstrap intervals and a paired test, from the counts of each document."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ddizoo.leaderboard.results import Result
+from ddizoo.metrics.report import headline
+
+RESAMPLES = 2000
+LEVEL = 0.05
+
+
+class Difference(Struct):
+    mean: float
+    interval: tuple[float, float]
+    p: float
+
+
+def resampled(results: Sequence[Result]) -> NDArray[np.float64]:
+    """[resamples, seeds]: the score on documents drawn with replacement. All rows of one split get the same draws."""
+    documents = len(results[0].counts)
+    times = np.random.default_rng(0).multinomial(documents, np.full(documents, 1 / documents), RESAMPLES).astype(float)
+    return np.stack([headline(np.tensordot(times, np.array(result.counts, float), 1)) for result in results], axis=1)
+
+
+def interval(values: NDArray[np.float64]) -> tuple[float, float]:
+    low, high = np.quantile(values, [LEVEL / 2, 1 - LEVEL / 2])
+    return float(low), float(high)
+
+
+def mean_f1(results: Sequence[Result]) -> float:
+    return float(np.mean([result.scores["f1"] for result in results]))
+
+
+def difference(first: Sequence[Result], second: Sequence[Result]) -> Difference:
+    """First less second, by a two-sided bootstrap that pairs the documents and also resamples each side's seeds."""
+    random = np.random.default_rng(1)
+    a, b = (
+        np.take_along_axis(scores, random.integers(scores.shape[1], size=scores.shape), axis=1).mean(1)
+        for scores in (resampled(first), resampled(second))
+    )
+    rarer = min(np.sum(a <= b), np.sum(a >= b))
+    return Difference(
+        mean_f1(first) - mean_f1(second), interval(a - b), min(1.0, 2 * (int(rarer) + 1) / (RESAMPLES + 1))
+    )
