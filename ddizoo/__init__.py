@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ddizoo.hub.publishing import publish
     from ddizoo.leaderboard.benchmark import benchmark
     from ddizoo.training.run import fit
+    from ddizoo.vectors.training import embed
 
 __all__ = [
     "DdizooError",
@@ -19,6 +20,7 @@ __all__ = [
     "Mention",
     "Relation",
     "benchmark",
+    "embed",
     "fit",
     "load",
     "publish",
@@ -29,6 +31,7 @@ __all__ = [
 
 _LAZY = {
     "benchmark": "leaderboard.benchmark",
+    "embed": "vectors.training",
     "fit": "training.run",
     "load": "hub.checkpoint",
     "publish": "hub.publishing",

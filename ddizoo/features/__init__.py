@@ -4,5 +4,6 @@ from ddizoo.data.batching import Batch, Example
 from ddizoo.features.pairwise import PairFeaturiser
 from ddizoo.features.sentence import Sentence
 from ddizoo.features.sentencewise import SentenceFeaturiser
+from ddizoo.features.wordwise import WordFeaturiser, blinded_words
 
-__all__ = ["Batch", "Example", "PairFeaturiser", "Sentence", "SentenceFeaturiser"]
+__all__ = ["Batch", "Example", "PairFeaturiser", "Sentence", "SentenceFeaturiser", "WordFeaturiser", "blinded_words"]

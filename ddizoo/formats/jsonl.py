@@ -25,9 +25,13 @@ def read(source: Source) -> Iterator[Document]:
 
 def to_document(given: dict[str, Any], default_id: str = "") -> Document:
     """Build a record from decoded JSON. Fields that the record does not have are kept in `meta`."""
-    known = Document.__struct_fields__
-    fields = {key.lower(): value for key, value in given.items() if key.lower() in known and value is not None}
-    fields["id"] = str(fields.get("id", default_id))
+    known = {*Document.__struct_fields__}
+    lowered = {key.lower(): value for key, value in given.items() if value is not None}
+    fields = {key: value for key, value in lowered.items() if key in known}
+    fields["id"] = str(lowered.get("id", lowered.get("pmid", default_id)))
+    if "text" not in fields and "abstract" in lowered:
+        fields["text"] = lowered["abstract"]
+        known.add("abstract")
     try:
         document = msgspec.convert(fields, Document)
     except msgspec.ValidationError as error:

@@ -74,7 +74,7 @@ def run_job(job: Job) -> None:
             >> (20 if sys.platform == "darwin" else 10),
             peak_gpu_memory_mb=torch.cuda.max_memory_allocated() >> 20 if model.device.type == "cuda" else 0,
         ),
-        facts=run.corpus.facts(),
+        facts=run.corpus.facts() | model.facts(),
         best_epoch=run.best.epoch,
         validation_f1=run.best.best,
         scores=report.scores,

@@ -1,17 +1,25 @@
 """Layers that several architectures share."""
 
+from ddizoo.nn.convolution import WordConvolution, piecewise_max
+from ddizoo.nn.embeddings import PositionEmbedding, WordChannels
 from ddizoo.nn.encoder import Encoder
 from ddizoo.nn.noise import EmbeddingNoise, GaussianNoise
 from ddizoo.nn.pooling import Pooling, PoolingKind, masked_max, masked_mean
+from ddizoo.nn.recurrent import BiLSTM
 from ddizoo.nn.wordpieces import Wordpieces
 
 __all__ = [
+    "BiLSTM",
     "EmbeddingNoise",
     "Encoder",
     "GaussianNoise",
     "Pooling",
     "PoolingKind",
+    "PositionEmbedding",
+    "WordChannels",
+    "WordConvolution",
     "Wordpieces",
     "masked_max",
     "masked_mean",
+    "piecewise_max",
 ]

@@ -4,6 +4,7 @@ from typing import Literal
 
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import max_pool2d
 
 PoolingKind = Literal["average", "max", "attention", "start"]
 
@@ -15,8 +16,16 @@ def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
 
 def masked_max(states: Tensor, mask: Tensor) -> Tensor:
     """[batch, tokens, width], [batch, tokens] -> [batch, width]."""
-    largest = states.masked_fill(~mask[..., None], -torch.inf).max(1).values
-    return largest.masked_fill(~mask.any(1, keepdim=True), 0)
+    return max_over(states, mask[:, None]).squeeze(1)
+
+
+def max_over(states: Tensor, masks: Tensor) -> Tensor:
+    """[batch, tokens, width], [batch, parts, tokens] -> [batch, parts, width]."""
+    # On a CPU, max_pool2d over channels-last memory finds the places several times faster than argmax does.
+    with torch.no_grad():
+        barred = (states + torch.where(mask, 0, -torch.inf).to(states.dtype)[..., None] for mask in masks.unbind(1))
+        found = [max_pool2d(x[:, :, None].permute(0, 3, 1, 2), (x.shape[1], 1), return_indices=True)[1] for x in barred]
+    return states.gather(1, torch.stack(found, 1).flatten(2)) * masks.any(2, keepdim=True)
 
 
 def _weighted(states: Tensor, weights: Tensor) -> Tensor:

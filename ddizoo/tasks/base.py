@@ -94,6 +94,10 @@ class Task(LightningModule, metaclass=_KeepsOptions):
     def prepare(self, documents: Sequence[Document]) -> None:
         """Learn preprocessing, such as a vocabulary, from the training documents of a new model."""
 
+    def facts(self) -> dict[str, Any]:
+        """What a result should record about the model's own inputs, such as its word vectors."""
+        return {}
+
     def save_assets(self, folder: Path) -> None:
         """Write the files, other than weights, that `__init__` reads from `self.assets`."""
 

@@ -1,0 +1,34 @@
+"""Split text into words, and find text that repeats a sentence of a test set."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from ddizoo.records import Document
+
+TOKEN = re.compile(r"\w+|[^\w\s]")
+WORD = re.compile(r"\w+")
+LONG_SENTENCE = 10
+"""Words. Shorter sentences recur by chance."""
+
+
+def tokens(text: str) -> list[str]:
+    """Words and single marks, in lower case."""
+    return TOKEN.findall(text.lower())
+
+
+class Overlap:
+    """Tells whether a text holds a long sentence of the documents, whatever its case, spacing and punctuation."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.by_opening: dict[tuple[str, ...], set[str]] = defaultdict(set)
+        for document in documents:
+            for start, end in document.sentence_spans():
+                if len(words := WORD.findall(document.text[start:end].lower())) >= LONG_SENTENCE:
+                    self.by_opening[tuple(words[:3])].add(f" {' '.join(words)} ")
+
+    def __contains__(self, text: str) -> bool:
+        words = WORD.findall(text.lower())
+        openings = self.by_opening.keys() & zip(words, words[1:], words[2:], strict=False)
+        joined = f" {' '.join(words)} "
+        return any(sentence in joined for opening in openings for sentence in self.by_opening[opening])

@@ -1,0 +1,66 @@
+"""The Gaussian-noise paper's convolutional models. They differ in their channels and their pooling."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from torch import Tensor, nn
+
+from ddizoo.features import Batch, WordFeaturiser
+from ddizoo.nn import GaussianNoise, PositionEmbedding, WordConvolution, masked_max, piecewise_max
+from ddizoo.tasks import RelationModel, WordModel
+
+
+class Pcnn(RelationModel, WordModel):
+    """A CNN with piecewise max pooling (Zeng et al., 2015).
+
+    Args:
+        kernels: The filters' sizes, in words.
+        filters: Of each size.
+        position_width: Of the embedding of a word's distance from each mention.
+        dropout: Before the classifier.
+        attention: Weigh the pooled vectors, one for each piece and filter size, against one another.
+        noise: The standard deviation of Gaussian noise before the classifier, in training.
+    """
+
+    piecewise = True
+
+    def __init__(
+        self,
+        *,
+        kernels: Sequence[int] = (3, 5, 7, 9),
+        filters: int = 128,
+        position_width: int = 10,
+        dropout: float = 0.45,
+        attention: bool = False,
+        noise: float = 0.0,
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self.featuriser = WordFeaturiser(self.vocabulary)
+        self.positions = PositionEmbedding(position_width)
+        self.convolution = WordConvolution(self.words.width, self.positions.width, kernels, filters)
+        width = self.convolution.width * (3 if self.piecewise else 1)
+        self.attention = nn.Linear(width, width // filters) if attention else None
+        self.classifier = nn.Sequential(nn.Dropout(dropout), GaussianNoise(noise), nn.Linear(width, self.classes))
+
+    def forward(self, batch: Batch) -> Tensor:
+        places, mask = batch["places"], batch["mask"]
+        maps = self.convolution(batch["tokens"], self.words, self.positions(places, mask))
+        pooled = (piecewise_max(maps, places, mask) if self.piecewise else masked_max(maps, mask)).flatten(1).tanh()
+        if self.attention is not None:
+            weights = self.attention(pooled).tanh().softmax(1)
+            pooled = pooled * weights.shape[1] * weights.repeat_interleave(self.convolution.filters, 1)
+        return self.classifier(pooled)
+
+
+class McPcnn(Pcnn):
+    """Five channels and piecewise pooling. With `attention` and `noise` it is the paper's model 1."""
+
+    def __init__(self, *, channels: int = 5, **options: Any) -> None:
+        super().__init__(channels=channels, **options)
+
+
+class McCnn(McPcnn):
+    """Five channels, pooled over the whole sentence (Quan et al., 2016)."""
+
+    piecewise = False
