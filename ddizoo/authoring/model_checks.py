@@ -53,7 +53,7 @@ class ModelChecks:
 
     def check_overfits_a_tiny_set(self) -> None:
         f1 = self._f1("32-true")
-        require(f1 >= 0.9, f"after {EPOCHS} epochs on {len(self.documents)} sentences, its F1 on them is {f1:.2f}")
+        require(f1 >= 0.9, f"after {EPOCHS} epochs on ten sentences, its F1 on them is {f1:.2f}")
 
     def check_trains_every_parameter(self) -> None:
         model = self.model

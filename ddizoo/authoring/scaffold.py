@@ -11,7 +11,7 @@ from ddizoo.errors import DdizooError, unknown
 from ddizoo.storage import replacing
 from ddizoo.templates import render
 
-EXAMPLE_DATA = {"relations": "ddi2013"}
+EXAMPLE_DATA = {"relations": "ddi2013", "label-interactions": "tac2018"}
 """The tasks that have a template, with the corpus that a new recipe names."""
 
 

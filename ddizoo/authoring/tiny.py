@@ -9,6 +9,8 @@ import torch
 
 from ddizoo.data import Corpus, Split
 from ddizoo.data.sample import Sample
+from ddizoo.data.tac import TAC2019
+from ddizoo.formats.tac_xml import EFFECT, PD, PK, PRECIPITANT, UNSPECIFIED, Label
 from ddizoo.records import Document
 
 
@@ -19,7 +21,26 @@ class TinyRelations(Sample):
         return iter(list(super().read("train"))[::4][:10])
 
 
-CORPORA: dict[str, type[Corpus]] = {"relations": TinyRelations}
+class TinyLabels(TAC2019):
+    """The same sentences as a label, in which each interaction's last drug is the precipitant."""
+
+    def read(self, split: Split) -> Iterator[Document]:
+        label = Label("tiny", "drug")
+        for document in TinyRelations().gold("test"):
+            label.sentence(document.id, document.text)
+            for relation in document.relations[-1:]:
+                spans = next(mention.spans for mention in document.mentions if mention.id == relation.tail)
+                kind = {"effect": PD, "mechanism": PK}.get(str(relation.type), UNSPECIFIED)
+                word = re.search(
+                    r"hypotension|myopathy|sedative|analgesic|ototoxicity|bleeding|sedation", document.text
+                )
+                effects = [label.mention(document.id, EFFECT, [word.span()])] if word and kind == PD else []
+                precipitant = label.mention(document.id, PRECIPITANT, spans)
+                label.interaction(precipitant, kind, effects=effects, pk_code=kind == PK and "C54355")
+        yield label.document()
+
+
+CORPORA: dict[str, type[Corpus]] = {"relations": TinyRelations, "label-interactions": TinyLabels}
 
 
 def tiny_encoder(folder: Path) -> str:

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import quote
 
 from ddizoo import registry
 from ddizoo.cli.reporting import print_table
 from ddizoo.errors import DdizooError, at
-from ddizoo.formats import jsonl, read, semeval
+from ddizoo.formats import jsonl, read, semeval, tac_xml
 from ddizoo.records import Document
 from ddizoo.storage import replacing
 
@@ -36,10 +37,21 @@ def add(commands: Any) -> None:
 def add_output(parser: argparse.ArgumentParser, formats: bool) -> None:
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     if formats:
-        parser.add_argument("--format", choices=["jsonl", "semeval"], default="jsonl")
+        parser.add_argument(
+            "--format", choices=["jsonl", "semeval", "tac"], default="jsonl", help="tac: --output is a folder"
+        )
 
 
 def write_documents(documents: Iterable[Document], output: Path | None, kind: str = "jsonl") -> None:
+    if kind == "tac":
+        if output is None or (output.exists() and any(output.iterdir())):
+            raise DdizooError("TAC XML is one file for each label; give --output with a new or empty folder")
+        with replacing(output) as folder:
+            folder.mkdir()
+            for document in documents:
+                with at(f"document {document.id!r}"):
+                    (folder / f"{quote(document.id, safe='')}.xml").write_bytes(tac_xml.encode(document))
+        return
     if kind == "jsonl":
         chunks: Iterable[bytes] = map(jsonl.encode, documents)
     else:
@@ -56,6 +68,8 @@ def score(options: argparse.Namespace) -> None:
 
     parser = ArgumentParser(exit_on_error=False)
     parser.add_class_arguments(registry.find("data", options.data).load(), "data")
+    if options.split == "train":  # all of it, with nothing held out
+        parser.set_defaults({"data.validation_fraction": 0.0})
     try:
         corpus = parser.instantiate_classes(parser.parse_args(options.rest)).data
     except argparse.ArgumentError as error:

@@ -24,7 +24,8 @@ def _describe(plugin: registry.Plugin, check: bool) -> dict[str, Any]:
     try:
         registry.find(plugin.kind, plugin.name)
         if check:
-            row["task"] = plugin.load().task
+            loaded = plugin.load()
+            row["task"] = ", ".join(getattr(loaded, "tasks", ())) or loaded.task
     except DdizooError as error:
         row["error"] = str(error)
     return {key: value for key, value in row.items() if value}

@@ -25,7 +25,9 @@ class Corpus(LightningDataModule, ABC):
         train_fraction: The share of the remaining documents to train on. A smaller share lies within a larger.
     """
 
-    task: ClassVar[str]
+    task: str
+    tasks: ClassVar[tuple[str, ...]] = ()
+    """Of a corpus that serves several. It then takes the argument `task`, which a run sets to its model's."""
     measure: str
     """The name of the headline score. Only rows with the same measure and test gold share a ranking."""
     licence = "unknown"
@@ -36,8 +38,8 @@ class Corpus(LightningDataModule, ABC):
 
     def __init__(self, *, validation_fraction: float = 0.1, train_fraction: float = 1.0) -> None:
         super().__init__()
-        if not (0 < validation_fraction < 1 and 0 < train_fraction <= 1):
-            raise DdizooError("validation_fraction must lie in (0, 1) and train_fraction in (0, 1]")
+        if not (0 <= validation_fraction < 1 and 0 < train_fraction <= 1):
+            raise DdizooError("validation_fraction must lie in [0, 1) and train_fraction in (0, 1]")
         self.validation_fraction, self.train_fraction = validation_fraction, train_fraction
         self._gold: dict[Split, list[Document]] = {}
 
@@ -71,7 +73,7 @@ class Corpus(LightningDataModule, ABC):
 
     def gold(self, split: Split) -> list[Document]:
         if split not in self._gold:
-            self._gold |= {"test": self._read_checked("test")} if split == "test" else self._training_splits()
+            self._gold |= {"test": self._read_checked("test")} if split == "test" else self.training_splits()
         if not self._gold[split]:
             raise DdizooError(f"the {split} split has no documents; give some, as with --data.{split} FILE")
         return self._gold[split]
@@ -98,11 +100,11 @@ class Corpus(LightningDataModule, ABC):
                 raise DdizooError(f"{count} documents of the {split} split have the id {identifier!r}; make ids unique")
         return documents
 
-    def _training_splits(self) -> dict[Split, list[Document]]:
+    def training_splits(self) -> dict[Split, list[Document]]:
         # Ordering by a hash of the id makes the split the same whatever the seed or the order of the files.
         train = sorted(self._read_checked("train"), key=lambda document: hashlib.sha256(document.id.encode()).digest())
         validation = self._read_checked("validation")
-        if not validation and len(train) > 1:
+        if not validation and len(train) > 1 and self.validation_fraction:
             held = min(max(1, round(len(train) * self.validation_fraction)), len(train) - 1)
             validation, train = train[:held], train[held:]
         return {"train": train[: max(1, round(len(train) * self.train_fraction))], "validation": validation}

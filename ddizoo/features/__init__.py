@@ -1,9 +1,19 @@
 """Featurisers: from sentences and their pairs to arrays."""
 
 from ddizoo.data.batching import Batch, Example
+from ddizoo.features.labelwise import LabelFeaturiser
 from ddizoo.features.pairwise import PairFeaturiser
 from ddizoo.features.sentence import Sentence
 from ddizoo.features.sentencewise import SentenceFeaturiser
 from ddizoo.features.wordwise import WordFeaturiser, blinded_words
 
-__all__ = ["Batch", "Example", "PairFeaturiser", "Sentence", "SentenceFeaturiser", "WordFeaturiser", "blinded_words"]
+__all__ = [
+    "Batch",
+    "Example",
+    "LabelFeaturiser",
+    "PairFeaturiser",
+    "Sentence",
+    "SentenceFeaturiser",
+    "WordFeaturiser",
+    "blinded_words",
+]

@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 
 from ddizoo.errors import DdizooError, at
-from ddizoo.formats import ddi_xml, jsonl, xml
+from ddizoo.formats import ddi_xml, jsonl, nlm180, tac_xml, xml
 from ddizoo.formats.jsonl import write
 from ddizoo.formats.sources import Source, sources
 from ddizoo.records import Document
 
 __all__ = ["read", "read_source", "write"]
 
-XML_READERS = {"document": ddi_xml.read}
-"""By the name of the root element."""
+XML_READERS = {"document": ddi_xml.read, "Label": tac_xml.read}
+"""By the name of the root element. NLM-180 shares DDI-2013's, and is told by its `setID`."""
 
 SUFFIXES = (".jsonl", ".ndjson", ".json", ".xml")
 
@@ -29,7 +29,7 @@ def read_source(source: Source) -> Iterator[Document]:
             root = xml.parse(source)
             if root.tag not in XML_READERS:
                 raise DdizooError(f"the root element is <{root.tag}>, but must be one of: {', '.join(XML_READERS)}")
-            yield from XML_READERS[root.tag](root)
+            yield from (nlm180.read if "setID" in root.attrib else XML_READERS[root.tag])(root)
         elif source.suffix in SUFFIXES or source.name == "-":
             yield from jsonl.read(source)
         else:

@@ -2,8 +2,9 @@
 
 from ddizoo.tasks.base import Task
 from ddizoo.tasks.estimator import EstimatorModel
+from ddizoo.tasks.label_interactions import LabelModel
 from ddizoo.tasks.relations import RelationModel
 from ddizoo.tasks.transformer import TransformerModel
 from ddizoo.tasks.words import WordModel
 
-__all__ = ["EstimatorModel", "RelationModel", "Task", "TransformerModel", "WordModel"]
+__all__ = ["EstimatorModel", "LabelModel", "RelationModel", "Task", "TransformerModel", "WordModel"]

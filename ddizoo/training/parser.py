@@ -34,7 +34,9 @@ class Parser(LightningCLI):
         self.plugins = {s: registry.find(s, component(recipe, s)) for s in ("model", "data")}  # type: ignore[arg-type]
         self.names = {section: component(recipe, section) for section in COMPONENTS}
         model, data = (self.plugins[section].load() for section in COMPONENTS)
-        if model.task != data.task:
+        if model.task in data.tasks:
+            recipe = merged(recipe, {"data.task": model.task})
+        elif model.task != data.task:
             raise DdizooError(
                 f"the model {self.names['model']!r} is for the task {model.task!r}, but the data "
                 f"{self.names['data']!r} is for {data.task!r}; choose two of one task (see `ddizoo list`)"

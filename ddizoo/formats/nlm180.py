@@ -1,0 +1,52 @@
+"""NLM's 2014 corpus of cardiovascular drug labels, mapped onto the TAC tracks' annotations."""
+
+import re
+from collections.abc import Iterator
+
+from ddizoo.formats.tac_xml import EFFECT, PD, PK, PRECIPITANT, TRIGGER, UNSPECIFIED, Label
+from ddizoo.formats.xml import Element, attribute
+from ddizoo.records import Document
+
+KINDS = {"Specific_Interaction": PD, "Increase_Interaction": PK, "Decrease_Interaction": PK}
+PK_CODES = {
+    ("Increase_Interaction", "hasPrecipitant"): "C54355",
+    ("Decrease_Interaction", "hasPrecipitant"): "C54356",
+    ("Increase_Interaction", "hasObject"): "C54357",
+    ("Decrease_Interaction", "hasObject"): "C54358",
+}
+"""By the trigger, and the role of the drug that is not the label's: whose level goes which way."""
+
+
+def read(root: Element) -> Iterator[Document]:
+    """Only `drugInteraction` elements are gold. TAC's precipitant is whichever party is not the label's drug."""
+    names = [element.get("name", "") for element in root if element.tag in ("labelDrug", "generic")]
+    own = set(re.findall(r"[a-z]{5,}", " ".join(names).lower())) - {"sodium", "potassium", "calcium", "chloride"}
+    label = Label(attribute(root, "setID"), names[0] if names else "")
+    for sentence in root.iter("sentence"):
+        identifier = attribute(sentence, "id")
+        label.sentence(identifier, attribute(sentence, "text"))
+        entities = {entity.get("id"): entity for entity in sentence.findall("entity")}
+
+        def add(entity: Element, kind: str, identifier: str = identifier) -> str:
+            spans = [(int(a), int(b)) for a, b in re.findall(r"(\d+):(\d+)", attribute(entity, "charOffset"))]
+            return label.mention(identifier, kind, spans)
+
+        for interaction in sentence.iter("interaction"):
+            trigger = entities.get(interaction.get("trigger"))
+            parties = [
+                (relation.get("type", ""), entities[entity.get("id")])
+                for relation in interaction.iter("relation")
+                for entity in relation.iter("entity")
+                if relation.get("type") in ("hasPrecipitant", "hasObject") and entity.get("id") in entities
+            ]
+            others = [(role, e) for role, e in parties if not own & set(re.findall(r"\w+", e.get("text", "").lower()))]
+            if len(others) == len(parties) and {role for role, _ in others} == {"hasPrecipitant", "hasObject"}:
+                # The label's drug goes by its class, and is nearly always the one acted on.
+                others = [(role, entity) for role, entity in others if role == "hasPrecipitant"]
+            for role, entity in others:
+                sign = "" if trigger is None else trigger.get("type", "")
+                kind = KINDS.get(sign, UNSPECIFIED)
+                linked = [] if trigger is None else [add(trigger, EFFECT if kind == PD else TRIGGER)]
+                attributes = {"effects" if kind == PD else "triggers": linked, "pk_code": PK_CODES.get((sign, role))}
+                label.interaction(add(entity, PRECIPITANT), kind, **attributes)
+    yield label.document(auxiliary=True)

@@ -1,0 +1,136 @@
+"""The `label-interactions` task: find what interacts with a label's own drug, and how (TAC tasks 1 and 2)."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from msgspec.structs import replace
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from ddizoo.data.batching import Batch, Example
+from ddizoo.formats.tac_xml import EFFECT, PD, PK, PRECIPITANT, TRIGGER
+from ddizoo.records import Document, Mention, Relation
+from ddizoo.tasks.base import Task
+from ddizoo.tasks.spans import TAGS, covered, from_tags, to_spans, to_tags
+
+KINDS = (PRECIPITANT, TRIGGER, EFFECT)
+PK_CODES = tuple(f"C{code}" for code in (*range(54355, 54359), *range(54602, 54618)))
+LINK_WIDTH = 16
+
+
+class LabelModel(Task):
+    """Base of label taggers. Set `self.featuriser`, and let `forward` map a batch to [words, self.width].
+
+    The rows are the tokens that `batch["word"]` marks. Each holds tag scores for the three kinds of mention; for a
+    precipitant's word, scores for the interaction types and PK codes; and two vectors, whose product between a
+    precipitant and an effect says whether they are linked. `batch["auxiliary"]` marks examples from another corpus.
+
+    Args:
+        mention_weight: The weight in the loss of a word inside a mention, against 1 for one outside.
+    """
+
+    task = "label-interactions"
+    featuriser: Callable[[Document], Iterable[Example]]
+
+    def __init__(self, *, mention_weight: float = 2.0, **options: Any) -> None:
+        super().__init__(**options)
+        self.mention_weight = mention_weight
+        self.parts = [len(KINDS) * TAGS, len(self.labels), len(PK_CODES), LINK_WIDTH, LINK_WIDTH]
+        self.width = sum(self.parts)
+
+    def examples(self, documents: Sequence[Document], training: bool) -> list[Example]:
+        examples = []
+        for index, document in enumerate(documents):
+            auxiliary = np.array([training and bool(document.meta.get("auxiliary"))])
+            for example in self.featuriser(document):
+                example |= {"group": np.array([index]), "auxiliary": auxiliary}
+                examples.append(example | self._targets(document, example) if training else example)
+        return examples
+
+    def _targets(self, document: Document, example: Example) -> Example:
+        """`tags`, `types` and `code` for each word, and `links` as rows of (precipitant's word, effect's word, 0 or 1)."""
+        words = example["offsets"][example["word"]]
+        inside = (m for m in document.mentions if words[0, 0] < m.spans[0][1] and m.spans[0][0] < words[-1, 1])
+        found = {m.id: (m.type, place) for m in inside if len(place := covered(words, m.spans))}
+        tags = [to_tags(len(words), (place for kind, place in found.values() if kind == one)) for one in KINDS]
+        types, code = np.zeros((len(words), len(self.labels)), np.float32), np.zeros(len(words), np.int64)
+        linked: dict[str, set[str]] = defaultdict(set)
+        for relation in (r for r in document.relations if r.tail in found and r.type):
+            place = found[relation.tail][1]
+            types[place, self.labels.index(str(relation.type))] = 1
+            if (given := relation.attributes.get("pk_code")) in PK_CODES:
+                code[place] = 1 + PK_CODES.index(given)
+            if relation.type == PD:
+                linked[relation.tail].update(relation.attributes.get("effects", ()))
+        effects = [identifier for identifier, (kind, _) in found.items() if kind == EFFECT]
+        links = [(found[p][1][0], found[e][1][0], e in own) for p, own in linked.items() for e in effects]
+        return {
+            "tags": np.stack(tags, 1),
+            "types": types,
+            "code": code,
+            "links": np.array(links, np.int64).reshape(-1, 3),
+            "linking": np.ones(len(links), bool),
+        }
+
+    def loss(self, batch: Batch) -> Tensor:
+        tags, types, codes, asks, answers = self(batch).float().split(self.parts, -1)
+        counts = batch["word"].sum(1)
+        real = torch.arange(batch["code"].shape[1], device=self.device) < counts[:, None]
+        wanted_types, code = batch["types"][real], batch["code"][real]
+        typed = wanted_types.any(1)
+        links = batch["links"][batch["linking"]]
+        ends = links[:, :2] + (counts.cumsum(0) - counts)[batch["linking"].nonzero()[:, :1]]
+        weights = tags.new_tensor([1, *[self.mention_weight] * (TAGS - 1)])
+        total = (
+            cross_entropy(tags.reshape(-1, TAGS), batch["tags"][real].flatten(), weights, reduction="sum")
+            + binary_cross_entropy_with_logits(types[typed], wanted_types[typed], reduction="sum")
+            + cross_entropy(codes, code - 1, ignore_index=-1, reduction="sum")
+            + binary_cross_entropy_with_logits(
+                (asks[ends[:, 0]] * answers[ends[:, 1]]).mean(1), links[:, 2].float(), reduction="sum"
+            )
+        )
+        return total / len(tags)
+
+    def outputs(self, batch: Batch) -> Any:
+        counts = batch["word"].sum(1).tolist()
+        scores, words = (rows.cpu().split(counts) for rows in (self(batch).float(), batch["offsets"][batch["word"]]))
+        return {
+            (document, int(places[0, 0])): (places.numpy(), values.numpy())
+            for document, places, values in zip(batch["group"][:, 0].tolist(), words, scores, strict=True)
+            if values[:, :TAGS].argmax(1).any()  # triggers and effects count only beside a precipitant
+        }
+
+    def decode(self, documents: Sequence[Document], outputs: list[Any]) -> list[Document]:
+        found: list[tuple[list[Mention], list[Relation]]] = [([], []) for _ in documents]
+        sentences = {key: value for output in outputs for key, value in output.items()}
+        for key in sorted(sentences):
+            self._decode_sentence(*sentences[key], *found[key[0]])
+        return [replace(d, mentions=m, relations=r, pairs=None) for d, (m, r) in zip(documents, found, strict=True)]
+
+    def _decode_sentence(
+        self, words: NDArray[np.int64], scores: NDArray[np.float32], mentions: list[Mention], relations: list[Relation]
+    ) -> None:
+        tags, types, codes, asks, answers = np.split(scores, np.cumsum(self.parts[:-1]), axis=1)
+        by_kind: list[dict[str, list[int]]] = []
+        for kind, column in zip(KINDS, tags.reshape(-1, len(KINDS), TAGS).argmax(2).T.tolist(), strict=True):
+            by_kind.append({f"M{number}": m for number, m in enumerate(from_tags(column), len(mentions) + 1)})
+            mentions += [Mention(id=i, spans=to_spans(words, place), type=kind) for i, place in by_kind[-1].items()]
+        precipitants, triggers, effects = by_kind
+        for identifier, place in precipitants.items():
+            margins = types[place].mean(0)
+            for label in np.flatnonzero((margins > 0) | (margins == margins.max())):
+                kind = self.labels[label]
+                attributes: dict[str, Any] = {}
+                if triggers:  # neither year scores this link, so it goes to the nearest
+                    attributes["triggers"] = [min(triggers, key=lambda t: abs(triggers[t][0] - place[0]))]
+                if kind == PK:
+                    attributes["pk_code"] = PK_CODES[codes[place].mean(0).argmax()]
+                if kind == PD and effects:
+                    fit = {effect: asks[place[0]] @ answers[own[0]] for effect, own in effects.items()}
+                    attributes["effects"] = [effect for effect in fit if fit[effect] >= min(0, max(fit.values()))]
+                score = round(float(1 / (1 + np.exp(-margins[label]))), 6)
+                relations.append(Relation(head=None, tail=identifier, type=kind, score=score, attributes=attributes))

@@ -1,0 +1,1 @@
+"""Word vectors: train them with word2vec, and read the ones that a model needs."""

@@ -1,0 +1,78 @@
+"""Train word2vec on any readable files, in memory that does not grow with them."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ddizoo import registry
+from ddizoo.errors import DdizooError, at
+from ddizoo.formats import SUFFIXES, read_source
+from ddizoo.formats.sources import sources
+from ddizoo.storage import replacing, write_text
+from ddizoo.vectors.reading import is_binary, record_path
+from ddizoo.words import Overlap, tokens
+
+LONGEST_LINE = 10_000
+"""Tokens. gensim overlooks any beyond that."""
+
+
+def embed(
+    files: Sequence[str | os.PathLike[str]],
+    output: str | os.PathLike[str],
+    *,
+    exclude: Sequence[str] = ("ddi2013",),
+    size: int = 200,
+    window: int = 5,
+    min_count: int = 3,
+    epochs: int = 5,
+    skip_gram: bool = False,
+    seed: int = 0,
+    workers: int = 1,
+) -> dict[str, Any]:
+    """Write vectors to `output`, and beside them the record that this returns. The arguments are `ddizoo embed`'s."""
+    from gensim.models import Word2Vec
+
+    if min(size, window, min_count, epochs, workers) < 1:
+        raise DdizooError("size, window, min-count, epochs and workers must be at least 1")
+    held_out = Overlap(document for name in exclude for document in registry.find("data", name).load()().gold("test"))
+    settings = {"window": window, "min_count": min_count, "epochs": epochs, "sg": int(skip_gram), "seed": seed}
+    counts = {"documents": 0, "documents left out": 0, "tokens": 0}
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus = Path(scratch, "tokens.txt")  # tokenised once, and then streamed by gensim's own C++ reader
+        with corpus.open("w", encoding="utf-8") as stream:
+            for text in _texts(files):
+                if text in held_out:
+                    counts["documents left out"] += 1
+                    continue
+                words = tokens(text)
+                counts["documents"] += 1
+                counts["tokens"] += len(words)
+                stream.writelines(
+                    " ".join(words[i : i + LONGEST_LINE]) + "\n" for i in range(0, len(words), LONGEST_LINE)
+                )
+        model = Word2Vec(vector_size=size, workers=workers, **settings)
+        if counts["tokens"]:
+            model.build_vocab(corpus_file=str(corpus))
+        if not len(model.wv):
+            raise DdizooError(f"no word occurs {min_count} times; give more text, or lower --min-count")
+        model.train(corpus_file=str(corpus), total_words=model.corpus_total_words, epochs=epochs)
+    output = Path(output)
+    with replacing(output) as partial:
+        named = partial.with_name(f"{partial.name}{output.suffix}")  # gensim compresses by the suffix
+        model.wv.save_word2vec_format(str(named), binary=is_binary(output))
+        named.rename(partial)
+    record = {"format": 1, "words": len(model.wv), "test sets excluded": list(exclude), **counts, **settings}
+    write_text(record_path(output), json.dumps(record, indent=1) + "\n")
+    return record
+
+
+def _texts(files: Sequence[str | os.PathLike[str]]) -> Iterator[str]:
+    for source in (source for file in files for source in sources(file, (*SUFFIXES, ".txt"))):
+        if source.suffix == ".txt":
+            with at(source.name):
+                yield from (line for _, line in source.lines())
+        else:
+            yield from (f"{document.title or ''}\n{document.text}" for document in read_source(source))

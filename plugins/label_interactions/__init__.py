@@ -1,0 +1,1 @@
+"""Architectures that find the interactions of a label's own drug."""
