@@ -69,8 +69,9 @@ def plugins(kind: Kind) -> tuple[Plugin, ...]:
     if kind == "data":
         found = [Plugin(kind, None, entry) for entry in entries.select(group="ddizoo.data")]
     else:
-        groups = [group for group in entries.groups if group.startswith(MODEL_GROUP)]
-        found = [Plugin(kind, g.removeprefix(MODEL_GROUP), entry) for g in groups for entry in entries.select(group=g)]
+        # A group's name cannot hold a hyphen, so `label-interactions` is registered as `label_interactions`.
+        tasks = {g: g.removeprefix(MODEL_GROUP).replace("_", "-") for g in entries.groups if g.startswith(MODEL_GROUP)}
+        found = [Plugin(kind, task, entry) for group, task in tasks.items() for entry in entries.select(group=group)]
     return tuple(sorted(found, key=lambda plugin: (plugin.task or "", plugin.name, plugin.package)))
 
 
