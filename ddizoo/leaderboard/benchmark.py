@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -68,7 +69,8 @@ def benchmark(
             outcome.reused.append(str(cell))
             _say(cell, "has a result")
             continue
-        folder = Path(runs, f"{cell}-{_digest(identity)[:8]}")
+        folder = Path(runs, str(cell))
+        _set_aside(folder, identity)
         target = result_path(Path(results), cell.suite, cell.name, cell.seed)
         write_text(
             folder / "job.json", msgspec.json.encode(Job(cell, identity, str(folder), str(target), wandb)).decode()
@@ -107,6 +109,14 @@ def _is_current(cell: Cell, identity: Identity, results: Path) -> bool:
         if "upgrade ddizoo" in str(error):
             raise
         return False
+
+
+def _set_aside(folder: Path, identity: Identity) -> None:
+    """A run of another recipe, data or plugin must not be resumed. Its weights are kept under another name."""
+    if not (folder / "job.json").exists():
+        return
+    if msgspec.json.decode((folder / "job.json").read_bytes(), type=Job).identity != identity:
+        folder.rename(next(p for n in count(1) if not (p := folder.with_name(f"{folder.name}.old{n}")).exists()))
 
 
 def _say(cell: Cell, news: str) -> None:
