@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from transformers.utils import logging
 
 import ddizoo
 from ddizoo.authoring.tiny import tiny_encoder
 from ddizoo.cli import main
 
+logging.disable_progress_bar()
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 if os.environ.get("DDIZOO_DATA"):

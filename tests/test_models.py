@@ -100,9 +100,9 @@ def test_markers_surround_the_mentions_and_text_stays_text(encoder):
 
 def test_words_are_blinded(encoder):
     model = untrained("pcnn", encoder)
-    examples = model.examples([marked("[Beta blockers] and [x] inhibits [y]")], training=False)
+    examples = model.examples([marked("[Beta blockers] and [x] with [y]")], training=False)
     words = np.array(list(model.vocabulary))
-    assert " ".join(words[examples[1]["tokens"]]) == "<drug1> and <drugN> inhibits <drug2>"
+    assert " ".join(words[examples[1]["tokens"]]) == "<drug1> and <drugN> with <drug2>"
 
 
 def test_onepass_encodes_a_sentence_once(encoder):

@@ -143,7 +143,8 @@ def test_the_tutorial_from_an_install_outside_the_checkout(origin, encoder, tmp_
     script = script.replace(
         "pip install -e ./my-model",
         f"""python -m pip install -e ./my-model
-        sed -i.bak 's|(\\*\\*options)|(**options \\| dict(encoder="{encoder}"))|; s|epochs = 3|epochs = 1|' my-model/src/*.py""",
+        sed -i.bak 's|(\\*\\*options)|(**options \\| dict(encoder="{encoder}"))|' my-model/src/*.py
+        sed -i.bak 's|epochs = 3|epochs = 1|' my-model/src/*.py""",
     )
     real = origin == "wheel" and "DDIZOO_DATA" in os.environ
     Path("work").mkdir()

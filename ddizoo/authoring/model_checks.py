@@ -28,7 +28,9 @@ class ModelChecks:
         self.scratch = tempfile.TemporaryDirectory()
         self.corpus = CORPORA[self.model_class.task]()
         self.documents = self.corpus.gold("test")
-        self.options = {"lr": 2e-3, "head_lr": 3e-3} | self.corpus.model_arguments() | options
+        self.options: dict[str, Any] = (
+            {"lr": 2e-3, "head_lr": 3e-3, "batch_size": 5} | self.corpus.model_arguments() | options
+        )
         if issubclass(self.model_class, TransformerModel) and "encoder" not in options:
             self.options["encoder"] = tiny_encoder(Path(self.scratch.name, "encoder"))
 

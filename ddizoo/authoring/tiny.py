@@ -31,9 +31,7 @@ class TinyLabels(TAC2019):
             for relation in document.relations[-1:]:
                 spans = next(mention.spans for mention in document.mentions if mention.id == relation.tail)
                 kind = {"effect": PD, "mechanism": PK}.get(str(relation.type), UNSPECIFIED)
-                word = re.search(
-                    r"hypotension|myopathy|sedative|analgesic|ototoxicity|bleeding|sedation", document.text
-                )
+                word = re.search(r"Serotonin syndrome|bradycardic effect", document.text)
                 effects = [label.mention(document.id, EFFECT, [word.span()])] if word and kind == PD else []
                 precipitant = label.mention(document.id, PRECIPITANT, spans)
                 label.interaction(precipitant, kind, effects=effects, pk_code=kind == PK and "C54355")

@@ -36,6 +36,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if rest and "rest" not in options:
             parser.error(f"unrecognized arguments: {' '.join(rest)}")
         options.rest = rest
-        return options.run(options) if options.command else parser.print_help()
+        if not options.command:
+            parser.error("give a command")
+        return options.run(options)
 
     return reporting_errors(run)

@@ -126,7 +126,7 @@ def compare(options: argparse.Namespace) -> None:
 
     from ddizoo.leaderboard.compare import compare
 
-    comparison = compare(*options.runs, options.results)
+    comparison = compare(options.runs[0], options.runs[1], options.results)
     if options.json:
         print(msgspec.json.encode(comparison).decode())
         return

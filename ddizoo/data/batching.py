@@ -74,7 +74,7 @@ class TrainingBatches(Sampler[list[int]]):
         return shard([chosen[start : start + self.batch_size].tolist() for start in starts], self.rank, self.processes)
 
     def __iter__(self) -> Iterator[list[int]]:
-        return iter(self._batches())
+        yield from self._batches()  # lazily: on a resume, Lightning asks for the iterator before it sets the epoch
 
     def __len__(self) -> int:
         return len(self._batches())

@@ -47,7 +47,7 @@ class TAC(RelationCorpus):
         task: Literal["label-interactions", "relations"] = "label-interactions",
         rules: Year = 2019,
         paper_subset: bool = False,
-        validation_fraction: float = 0.2,
+        validation_fraction: float = 0.25,
         **options: Any,
     ) -> None:
         super().__init__(validation_fraction=validation_fraction, **options)

@@ -30,8 +30,9 @@ class Source:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         try:
-            with self.opener() as stream:
-                yield cast(IO[bytes], gzip.open(stream)) if self.name.lower().endswith(".gz") else stream
+            packed = self.name.lower().endswith(".gz")
+            with self.opener() as raw, gzip.open(raw) if packed else raw as stream:
+                yield cast(IO[bytes], stream)
         except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
             raise DdizooError(f"the archive is damaged ({error}); copy or download it again") from error
 
@@ -54,7 +55,7 @@ def sources(path: str | os.PathLike[str], suffixes: tuple[str, ...]) -> Iterator
     elif not path.exists():
         raise DdizooError(f"{path}: no such file or folder; check the path")
     elif path.is_dir():
-        inside = {p.relative_to(path).as_posix(): partial(p.open, "rb") for p in path.rglob("*") if p.is_file()}
+        inside = {p.relative_to(path).as_posix(): partial(_open, p) for p in path.rglob("*") if p.is_file()}
         yield from _select(path, dict(inside), suffixes)
     elif path.suffix.lower() == ".zip":
         if not zipfile.is_zipfile(path):
@@ -64,7 +65,11 @@ def sources(path: str | os.PathLike[str], suffixes: tuple[str, ...]) -> Iterator
                 raise DdizooError(f"{path}: unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB; unpack it first")
             yield from _select(path, {name: partial(archive.open, name) for name in archive.namelist()}, suffixes)
     else:
-        yield Source(str(path), partial(path.open, "rb"))
+        yield Source(str(path), partial(_open, path))
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _select(path: Path, inside: dict[str, Callable[[], IO[bytes]]], suffixes: tuple[str, ...]) -> list[Source]:

@@ -15,9 +15,12 @@ def parse(source: Source) -> Element:
     with source.open() as stream:
         content = stream.read()
     try:
-        return etree.fromstring(content, parser)
+        root = etree.fromstring(content, parser)
     except etree.XMLSyntaxError as error:
         raise DdizooError(f"malformed XML: {error.msg}; repair the file there") from error
+    for entity in root.iter(etree.Entity):  # the text after it would be lost
+        raise DdizooError(f"the entity {entity.text} is not expanded; write out its text in the file")
+    return root
 
 
 def attribute(element: Element, name: str) -> str:

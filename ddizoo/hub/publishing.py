@@ -65,7 +65,7 @@ def _upload(folder: Path, repo_id: str, public: bool) -> str:
             return commit.oid
     except Exception as error:  # the client raises its HTTP library's errors as well as its own
         raise DdizooError(
-            f"cannot publish to {repo_id} on the Hub ({one_line(error)[:200]}); run `hf auth login` with a write token, "
-            f"or say ./{repo_id} for a folder"
+            f"cannot publish to {repo_id} on the Hub ({one_line(error)[:200]}); run `hf auth login` with a write "
+            f"token, or say ./{repo_id} for a folder"
         ) from error
     raise DdizooError(f"{repo_id} exists and is public; add --public to publish there, or choose another name")

@@ -46,7 +46,8 @@ class Task(LightningModule, metaclass=_KeepsOptions):
     version: ClassVar[str] = "1"
     """Raise it when a change would alter the model's scores, so that results are run again."""
     epochs: ClassVar[int] = 10
-    """Unless a recipe says otherwise."""
+    gradient_clip: ClassVar[float | None] = 1.0
+    """Both hold unless a recipe's `trainer` says otherwise."""
     options: dict[str, Any]
     """The arguments that built this model."""
 

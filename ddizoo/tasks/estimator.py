@@ -19,6 +19,7 @@ class EstimatorModel(Task):
     """
 
     epochs = 1
+    gradient_clip = None
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)

@@ -31,14 +31,15 @@ class LabelModel(Task):
 
     Args:
         mention_weight: The weight in the loss of a word inside a mention, against 1 for one outside.
+        auxiliary_per_epoch: The most sentences of another corpus in an epoch, drawn anew each time.
     """
 
     task = "label-interactions"
     featuriser: Callable[[Document], Iterable[Example]]
 
-    def __init__(self, *, mention_weight: float = 2.0, **options: Any) -> None:
+    def __init__(self, *, mention_weight: float = 2.0, auxiliary_per_epoch: int | None = None, **options: Any) -> None:
         super().__init__(**options)
-        self.mention_weight = mention_weight
+        self.mention_weight, self.examples_per_group = mention_weight, auxiliary_per_epoch
         self.parts = [len(KINDS) * TAGS, len(self.labels), len(PK_CODES), LINK_WIDTH, LINK_WIDTH]
         self.width = sum(self.parts)
 
@@ -47,12 +48,13 @@ class LabelModel(Task):
         for index, document in enumerate(documents):
             auxiliary = np.array([training and bool(document.meta.get("auxiliary"))])
             for example in self.featuriser(document):
-                example |= {"group": np.array([index]), "auxiliary": auxiliary}
+                example |= {"document": np.array([index]), "auxiliary": auxiliary}
+                example["group"] = np.where(auxiliary, -1, len(examples))
                 examples.append(example | self._targets(document, example) if training else example)
         return examples
 
     def _targets(self, document: Document, example: Example) -> Example:
-        """`tags`, `types` and `code` for each word, and `links` as rows of (precipitant's word, effect's word, 0 or 1)."""
+        """`tags`, `types` and `code` for each word; `links` as (precipitant's word, effect's word, 0 or 1)."""
         words = example["offsets"][example["word"]]
         inside = (m for m in document.mentions if words[0, 0] < m.spans[0][1] and m.spans[0][0] < words[-1, 1])
         found = {m.id: (m.type, place) for m in inside if len(place := covered(words, m.spans))}
@@ -100,7 +102,7 @@ class LabelModel(Task):
         scores, words = (rows.cpu().split(counts) for rows in (self(batch).float(), batch["offsets"][batch["word"]]))
         return {
             (document, int(places[0, 0])): (places.numpy(), values.numpy())
-            for document, places, values in zip(batch["group"][:, 0].tolist(), words, scores, strict=True)
+            for document, places, values in zip(batch["document"][:, 0].tolist(), words, scores, strict=True)
             if values[:, :TAGS].argmax(1).any()  # triggers and effects count only beside a precipitant
         }
 

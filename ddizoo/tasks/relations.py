@@ -80,7 +80,7 @@ class RelationModel(Task):
     def examples(self, documents: Sequence[Document], training: bool) -> list[Example]:
         sentences, keys = self.sentences(documents)
         examples = list(self.featuriser(sentences)) if sentences else []
-        covered = np.concatenate([example["pair"] for example in examples] or [[]])
+        covered = np.concatenate([example["pair"] for example in examples] or [keys[:0, 0]])
         if not np.array_equal(np.sort(covered), np.arange(len(keys))):
             raise DdizooError(f"the featuriser of {type(self).__name__} must put each pair into exactly one example")
         columns = {"key": keys, "real": np.ones(len(keys), bool)}

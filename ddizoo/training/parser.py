@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 import yaml
+from lightning.fabric.utilities.exceptions import MisconfigurationException
 from lightning.pytorch import Callback, Trainer
 from lightning.pytorch.cli import LightningArgumentParser, LightningCLI
 from lightning.pytorch.strategies import DDPStrategy
@@ -19,7 +20,6 @@ from ddizoo.training.recipe import COMPONENTS, Recipe, component, merged
 
 TRAINER_DEFAULTS = {
     "devices": 1,
-    "gradient_clip_val": 1.0,
     "num_sanity_val_steps": 0,
     "use_distributed_sampler": False,  # models share out whole batches themselves
     "enable_model_summary": False,
@@ -31,7 +31,7 @@ class Parser(LightningCLI):
     """Attributes: `given` is the recipe with the arguments applied; `resolved` adds the defaults."""
 
     def __init__(self, recipe: Recipe, arguments: Sequence[str] = ()) -> None:
-        self.plugins = {s: registry.find(s, component(recipe, s)) for s in ("model", "data")}  # type: ignore[arg-type]
+        self.plugins = {s: registry.find(s, component(recipe, s)) for s in ("model", "data")}
         self.names = {section: component(recipe, section) for section in COMPONENTS}
         model, data = (self.plugins[section].load() for section in COMPONENTS)
         if model.task in data.tasks:
@@ -47,7 +47,7 @@ class Parser(LightningCLI):
             model,
             data,
             save_config_callback=None,
-            trainer_defaults=TRAINER_DEFAULTS | {"max_epochs": model.epochs},
+            trainer_defaults=TRAINER_DEFAULTS | {"max_epochs": model.epochs, "gradient_clip_val": model.gradient_clip},
             seed_everything_default=0,
             parser_kwargs={"exit_on_error": False, "prog": "ddizoo", "usage": "ddizoo COMMAND [options]"},
             args=[argument.replace(".init_args.", ".") if argument[:2] == "--" else argument for argument in arguments],
@@ -99,4 +99,7 @@ class Parser(LightningCLI):
             [*loggers, *(own if isinstance(own, list) else [own])] or False
         )
         config["enable_checkpointing"] = bool(callbacks)
-        return self._instantiate_trainer(config, callbacks)
+        try:
+            return self._instantiate_trainer(config, callbacks)
+        except (ValueError, MisconfigurationException) as error:
+            raise DdizooError(f"the trainer's settings are refused: {one_line(error)}") from error

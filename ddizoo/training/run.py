@@ -82,8 +82,6 @@ class Run:
         folder = Path(folder)
         if not resume and any((folder / name).exists() for name in (BEST, LAST)):
             raise DdizooError(f"{folder}: already holds a run; choose another --output, or give --resume {folder}")
-        if not resume or not (folder / RECIPE).exists():
-            write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))
         return folder
 
     def fit(self, folder: Path | None = None, resume: bool = False) -> Task:
@@ -96,6 +94,8 @@ class Run:
         if patience := self.parser.config.patience:
             callbacks.append(EarlyStopping("validation/f1", mode="max", patience=patience))
         self.trainer = self.parser.build_trainer(callbacks, [CSVLogger(folder, "logs"), *self._tracker(folder)])
+        if FOLDER_VARIABLE not in os.environ:
+            write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))
         state = folder / LAST if resume and (folder / LAST).exists() else None
         os.environ[FOLDER_VARIABLE] = str(folder)
         try:

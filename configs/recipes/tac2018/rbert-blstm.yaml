@@ -1,0 +1,16 @@
+# R-BioBERT with BLSTM, with its paper's settings.
+model:
+  class_path: rbert-blstm
+  init_args:
+    encoder: dmis-lab/biobert-v1.1
+    max_length: 400
+    dropout: 0.1
+    batch_size: 8
+    lr: 2.0e-5
+    head_lr: 2.0e-5
+    train_embeddings: true
+data:
+  class_path: tac2018
+  init_args: {paper_subset: true}
+trainer:
+  max_epochs: 10

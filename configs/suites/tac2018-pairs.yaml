@@ -1,0 +1,15 @@
+# The paper's task: type each given pair of the label's drug and a precipitant. Every interaction is kept.
+data: tac2018
+recipes:
+  - set: {model: svm-pairs}
+  - seeds: [0, 1, 2]
+    set: {model: onepass, model.batch_size: 8, model.head_lr: 1.0e-3, trainer.max_epochs: 6}
+  - recipe: tac2018/rbert-blstm
+    set:
+      data.paper_subset: false
+      model.encoder: sentence-transformers/all-MiniLM-L6-v2
+      model.blind: true
+      model.lr: 1.0e-4
+      model.head_lr: 5.0e-4
+      model.train_embeddings: false
+      trainer.max_epochs: 3

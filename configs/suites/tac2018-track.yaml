@@ -1,0 +1,4 @@
+# The track's own tasks 1 and 2.
+data: tac2018
+recipes:
+  - tac2018/label-tagger
