@@ -114,12 +114,13 @@ def test_onepass_encodes_a_sentence_once(encoder):
 def test_the_look_up_convolution_is_a_convolution():
     torch.manual_seed(0)
     layer, embed = WordConvolution(4, 2, [3, 5], 6), torch.nn.Embedding(9, 4, padding_idx=0)
-    tokens, positions = torch.randint(1, 9, (2, 7)), torch.randn(2, 7, 2)
-    inputs, expected = torch.cat([embed(tokens), positions], -1).transpose(1, 2), []
-    for size, words, places in zip(layer.kernels, layer.words, layer.positions, strict=True):
-        weight = torch.cat([words.weight.view(size, 6, 4).permute(1, 2, 0), places.weight.view(6, 2, size)], 1)
-        expected.append(torch.nn.functional.conv1d(inputs, weight, places.bias, padding=size // 2))
-    torch.testing.assert_close(layer(tokens, embed, positions), torch.cat(expected, 1).transpose(1, 2))
+    tokens, places = torch.randint(1, 9, (2, 12)), torch.tensor([[1, 4], [0, 11]])
+    inputs, expected = torch.cat([embed(tokens), layer.positions(places, 12)], -1).mT, []
+    for size, words, positions in zip(layer.kernels, layer.of_words, layer.of_positions, strict=True):
+        weight = torch.cat([words.weight.view(size, 6, 4).permute(1, 2, 0), *positions.weight.chunk(2)], 1)
+        expected.append(torch.nn.functional.conv1d(inputs, weight, sum(positions.bias.chunk(2)), padding=size // 2))
+    # Beyond a sentence's ends the distances run on, where a plain convolution would see zeros.
+    torch.testing.assert_close(layer(tokens, embed, places)[:, 2:-2], torch.cat(expected, 1).mT[:, 2:-2])
 
 
 def test_pooling():

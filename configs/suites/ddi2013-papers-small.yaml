@@ -5,7 +5,7 @@ recipes:
     set: &small
       model.encoder: sentence-transformers/all-MiniLM-L6-v2
       model.blind: true
-      model.pairs_per_sentence: 8
+      model.pairs_per_sentence: 6
       model.batch_size: 32
       model.lr: 1.0e-4
       model.head_lr: 5.0e-4

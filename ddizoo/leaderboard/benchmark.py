@@ -54,8 +54,6 @@ def benchmark(
     wandb: str | None = None,
 ) -> Outcome:
     """Run a suite. The arguments are those of `ddizoo benchmark`. A cell that fails does not stop the others."""
-    for model in models:
-        registry.find("model", model)
     planned = cells(suite, models, recipes, seeds, settings)
     outcome, pending = Outcome(planned[0].suite), []
     checksums: dict[bytes, str] = {}

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ddizoo import registry
 from ddizoo.errors import DdizooError
 from ddizoo.storage import read_yaml
 from ddizoo.training.recipe import Recipe, locate, merged, read_recipe
@@ -67,6 +68,8 @@ def cells(
         raise DdizooError(f"{path}: lists no recipes; add one")
     if models or recipes:
         own, data = {row[0]: row for row in rows}, data or {"data": rows[0][1].get("data", {})}
+        for newcomer in set(models) - own.keys():
+            registry.find("model", newcomer)
         rows = [own.get(model) or (model, merged(data, {"model": model}), None) for model in models]
         for label, recipe, _ in (resolve(Entry(file), Path()) for file in recipes):
             if label in own and own[label][1] != recipe:

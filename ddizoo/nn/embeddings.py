@@ -34,8 +34,11 @@ class PositionEmbedding(nn.Module):
         self.width, self.reach = 2 * width, reach
         self.table = nn.Embedding(2 * (2 * reach + 1), width)
 
-    def forward(self, places: Tensor, mask: Tensor) -> Tensor:
-        """[batch, 2], [batch, words] -> [batch, words, self.width], which is zero for padding."""
-        distance = torch.arange(mask.shape[1], device=mask.device)[:, None] - places[:, None]
-        rows = distance.clamp(-self.reach, self.reach) + places.new_tensor([self.reach, 3 * self.reach + 1])
-        return self.table(rows).flatten(2) * mask[..., None]
+    def rows(self, places: Tensor, length: int) -> Tensor:
+        """[batch, 2] -> [batch, length, 2]: each word's row of the table, for either mention."""
+        distance = torch.arange(length, device=places.device)[:, None] - places[:, None]
+        return distance.clamp(-self.reach, self.reach) + places.new_tensor([self.reach, 3 * self.reach + 1])
+
+    def forward(self, places: Tensor, length: int) -> Tensor:
+        """[batch, 2] -> [batch, length, self.width]."""
+        return self.table(self.rows(places, length)).flatten(2)

@@ -39,7 +39,7 @@ class WordModel(Task):
         vectors: Sequence[str] = (),
         channels: int = 1,
         word_width: int = 200,
-        word_dropout: float = 0.3,
+        word_dropout: float = 0.5,
         batch_size: int = 64,
         head_lr: float = 1e-3,
         **options: Any,

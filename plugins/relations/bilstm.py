@@ -19,7 +19,7 @@ class BiLstm(RelationModel, WordModel):
         dropout: Before the classifier.
     """
 
-    def __init__(self, *, hidden: int = 128, position_width: int = 10, dropout: float = 0.45, **options: Any) -> None:
+    def __init__(self, *, hidden: int = 128, position_width: int = 20, dropout: float = 0.45, **options: Any) -> None:
         super().__init__(**options)
         self.featuriser = WordFeaturiser(self.vocabulary)
         self.positions = PositionEmbedding(position_width)
@@ -29,5 +29,5 @@ class BiLstm(RelationModel, WordModel):
     def forward(self, batch: Batch) -> Tensor:
         distinct, inverse = batch["tokens"].unique(return_inverse=True)
         words = nn.functional.embedding(inverse, self.words(distinct))
-        inputs = torch.cat([words, self.positions(batch["places"], batch["mask"])], -1)
+        inputs = torch.cat([words, self.positions(batch["places"], words.shape[1])], -1)
         return self.classifier(masked_max(self.lstm(inputs, batch["mask"]), batch["mask"]))

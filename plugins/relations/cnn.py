@@ -6,7 +6,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from ddizoo.features import Batch, WordFeaturiser
-from ddizoo.nn import GaussianNoise, PositionEmbedding, WordConvolution, masked_max, piecewise_max
+from ddizoo.nn import GaussianNoise, WordConvolution, masked_max, piecewise_max
 from ddizoo.tasks import RelationModel, WordModel
 
 
@@ -29,7 +29,7 @@ class Pcnn(RelationModel, WordModel):
         *,
         kernels: Sequence[int] = (3, 5, 7, 9),
         filters: int = 128,
-        position_width: int = 10,
+        position_width: int = 20,
         dropout: float = 0.45,
         attention: bool = False,
         noise: float = 0.0,
@@ -37,15 +37,14 @@ class Pcnn(RelationModel, WordModel):
     ) -> None:
         super().__init__(**options)
         self.featuriser = WordFeaturiser(self.vocabulary)
-        self.positions = PositionEmbedding(position_width)
-        self.convolution = WordConvolution(self.words.width, self.positions.width, kernels, filters)
+        self.convolution = WordConvolution(self.words.width, position_width, kernels, filters)
         width = self.convolution.width * (3 if self.piecewise else 1)
         self.attention = nn.Linear(width, width // filters) if attention else None
         self.classifier = nn.Sequential(nn.Dropout(dropout), GaussianNoise(noise), nn.Linear(width, self.classes))
 
     def forward(self, batch: Batch) -> Tensor:
         places, mask = batch["places"], batch["mask"]
-        maps = self.convolution(batch["tokens"], self.words, self.positions(places, mask))
+        maps = self.convolution(batch["tokens"], self.words, places)
         pooled = (piecewise_max(maps, places, mask) if self.piecewise else masked_max(maps, mask)).flatten(1).tanh()
         if self.attention is not None:
             weights = self.attention(pooled).tanh().softmax(1)
