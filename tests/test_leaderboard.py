@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 import yaml
 from msgspec.structs import replace
 
@@ -226,3 +227,16 @@ def test_shipped_suites_name_installed_plugins(name):
     for cell in cells(name):
         assert cell.recipe["model"]["class_path"] in registry.names("model")
         assert cell.recipe["data"]["class_path"] in registry.names("data")
+
+
+def test_retiming_changes_only_the_speed_and_only_for_the_same_weights(cli, results):
+    paths = sorted(results.glob("onepass/*.json"))
+    for path in paths:
+        result = read_result(path)
+        result.cost.throughput, result.hardware["threads"] = 0.5, torch.get_num_threads()
+        result.write(path)
+    before = [read_result(path) for path in paths]
+    shutil.copytree("runs/mine/onepass/seed-0", "runs/mine/onepass/seed-1", dirs_exist_ok=True)
+    assert "seed-1: left as it was: its checkpoint makes other" in cli("benchmark", "mine.yaml", "--retime").out
+    after = [read_result(path) for path in paths]
+    assert after[0].cost.throughput > 0.5 and [replace(after[0], cost=before[0].cost), after[1]] == before

@@ -105,6 +105,14 @@ def test_words_are_blinded(encoder):
     assert " ".join(words[examples[1]["tokens"]]) == "<drug1> and <drugN> with <drug2>"
 
 
+def test_lists_are_merged_on_request(encoder):
+    model = untrained("pcnn", encoder, merge_lists=True)
+    examples = model.examples([marked("[a] with [b], [c] ([d]), and [e] is [f] or [g]")], training=False)
+    shown = [" ".join(np.array(list(model.vocabulary))[example["tokens"]]) for example in examples]
+    assert set(shown[:4]) == {"<drug1> with <drug2> is <drugN>"}
+    assert shown[-1] == "<drugN> with <drugN> is <drug1> or <drug2>"
+
+
 def test_onepass_encodes_a_sentence_once(encoder):
     [example] = untrained("onepass", encoder).examples([marked("[a]: [a] and [b] raise [c]")], training=False)
     assert example["places"].tolist() == [[1, 3], [1, 5], [1, 11], [3, 5], [3, 11], [5, 11]]

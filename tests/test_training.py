@@ -181,3 +181,9 @@ def test_testing_on_other_data_leaves_the_card_alone(cli, trained):
     before = Path("run/checkpoint/config.json").read_text()
     assert cli("test", "--checkpoint=run", "--data=files", "--data.test=other.jsonl").status == 0
     assert Path("run/checkpoint/config.json").read_text() == before
+
+
+def test_a_damaged_resume_state_is_named(cli, trained):
+    shutil.copytree(trained, "run")
+    Path("run/last.ckpt").write_bytes(Path("run/last.ckpt").read_bytes()[:5000])
+    assert "last.ckpt: is damaged" in cli("fit", "--resume=run").error

@@ -13,6 +13,7 @@ recipes:
         - vectors/labels.bin
       model.head_lr: 5.0e-4
       model.constant_lr: false
+      model.merge_lists: true
       model.pairs_per_sentence: 10
       model.positive_weight: 2.0
       model.label_smoothing: 0.05

@@ -8,6 +8,7 @@ from typing import Any
 from ddizoo.cli.reporting import print_table
 from ddizoo.leaderboard.results import RESULTS, read_result, result_files, with_shipped
 from ddizoo.storage import write_text
+from ddizoo.training.recipe import locate
 
 
 def add(commands: Any) -> None:
@@ -19,6 +20,7 @@ def add(commands: Any) -> None:
     parser.add_argument("--seeds", type=int, nargs="+", default=[], metavar="N", help="in place of the suite's")
     parser.add_argument("--set", **many, type=setting, metavar="KEY=VALUE", help="change the recipes: model.lr=5e-5")
     parser.add_argument("--rerun", action="store_true", help="train even the cells that have a current result")
+    parser.add_argument("--retime", action="store_true", help="only time the kept checkpoints again, one by one")
     parser.add_argument("--runs", type=Path, default=Path("runs"), metavar="FOLDER", help="for weights and logs")
     parser.add_argument("--jobs", type=int, metavar="N", help="cells at once (default: one for each GPU)")
     parser.add_argument("--cluster", choices=["slurm", "local"], help="submit the cells through submitit")
@@ -59,6 +61,12 @@ def setting(text: str) -> tuple[str, Any]:
 def benchmark(options: argparse.Namespace) -> int:
     from ddizoo.leaderboard.benchmark import benchmark
 
+    if options.retime:
+        from ddizoo.leaderboard.timing import retime
+
+        for line in retime(locate("suites", options.suite).stem, options.results, options.runs):
+            print(line, flush=True)
+        return 0
     outcome = benchmark(
         options.suite,
         models=options.model,

@@ -123,7 +123,7 @@ def _say(cell: Cell, news: str) -> None:
 
 def execute(folder: Path, variables: Mapping[str, str], echo: bool = False) -> str | None:
     """Run the job in a folder, and return why it failed, if it did."""
-    command = [sys.executable, "-m", "ddizoo.leaderboard.cell", str(folder / "job.json")]
+    command = [sys.executable, "-P", "-m", "ddizoo.leaderboard.cell", str(folder / "job.json")]
     with (
         (folder / "log.txt").open("wb", buffering=0) as log,
         subprocess.Popen(

@@ -3,10 +3,9 @@
 import platform
 import resource
 import sys
-import time
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import msgspec
 import torch
@@ -17,6 +16,7 @@ from ddizoo.data import Split
 from ddizoo.hub.manifest import without_paths
 from ddizoo.leaderboard.results import FORMAT, Cost, Identity, Result, compact
 from ddizoo.leaderboard.suite import Cell
+from ddizoo.leaderboard.timing import hardware, timed_predictions
 from ddizoo.precision import Precision
 from ddizoo.training.run import LAST, Run
 
@@ -39,13 +39,10 @@ def run_job(job: Job) -> None:
     model = run.fit(folder, resume=True).to(run.trainer.strategy.root_device)
     documents = run.corpus.documents(split)
     precision = cast(Precision, run.trainer.precision)
-    model.predict(documents[:4], precision)  # so that first-call costs are not timed
-    start = time.perf_counter()
-    predictions = model.predict(documents, precision)
-    seconds = time.perf_counter() - start
+    predictions, throughput = timed_predictions(model, run.corpus, split, precision)
     report = run.score(split, predictions)
     run.close()
-    plugin, (amount, unit) = run.parser.plugins["model"], run.corpus.workload(split)
+    plugin = run.parser.plugins["model"]
     encoder = model.options.get("encoder")
     Result(
         format=FORMAT,
@@ -64,12 +61,12 @@ def run_job(job: Job) -> None:
         versions={"python": platform.python_version(), plugin.package: plugin.package_version}
         | {name: version(name) for name in LIBRARIES}
         | ({"encoder": revision} if (revision := model.saved_options().get("encoder_revision")) else {}),
-        hardware=_hardware(model.device) | {"precision": precision},
+        hardware=hardware(model.device, precision),
         cost=Cost(
             train_seconds=round(run.best.seconds, 1),
             epochs=run.trainer.current_epoch,
-            throughput=round(amount / seconds, 1),
-            unit=unit,
+            throughput=throughput,
+            unit=run.corpus.workload(split)[1],
             peak_memory_mb=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
             >> (20 if sys.platform == "darwin" else 10),
             peak_gpu_memory_mb=torch.cuda.max_memory_allocated() >> 20 if model.device.type == "cuda" else 0,
@@ -82,14 +79,6 @@ def run_job(job: Job) -> None:
         predictions=compact(documents, predictions),
     ).write(Path(job.result))
     (folder / LAST).unlink(missing_ok=True)
-
-
-def _hardware(device: torch.device) -> dict[str, Any]:
-    cpu = torch.cpu.get_capabilities().get("cpu_name") or platform.machine()
-    return {
-        "device": torch.cuda.get_device_name() if device.type == "cuda" else cpu,
-        "threads": torch.get_num_threads(),
-    }
 
 
 def main(path: Path) -> None:

@@ -9,7 +9,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from ddizoo.errors import DdizooError, one_line
+from ddizoo.errors import DdizooError, at, one_line
 from ddizoo.nn.wordpieces import Wordpieces
 
 CONFIG, TOKENIZER = "encoder.json", "tokenizer.json"
@@ -33,11 +33,12 @@ class Encoder(nn.Module):
         if max_length < 16:
             raise DdizooError("max_length must be at least 16")
         self.revision = revision
+        config = _saved_config(assets / CONFIG) if assets else None
         if assets and not lora_rank:
-            self.model = _untrained(assets / CONFIG)
+            self.model = _untrained(config)
             tokenizer = Tokenizer.from_file(str(assets / TOKENIZER))
         else:
-            self.model, tokenizer, self.revision = _pretrained(name, revision)
+            self.model, tokenizer, self.revision = _pretrained(name, revision, config)
         if hasattr(self.model, "pooler"):
             self.model.pooler = None  # it gets no gradient, which DDP refuses
         config = self.model.config
@@ -77,21 +78,27 @@ def _is_plain(setting: str) -> bool:
     return not setting.startswith("_") and not any(part in setting for part in CODE_SETTINGS)
 
 
-def _untrained(path: Path) -> Any:
-    from transformers import AutoConfig, AutoModel
-    from transformers.initialization import no_init_weights
+def _saved_config(path: Path) -> Any:
+    from transformers import AutoConfig
 
     def plain(settings: dict[str, Any]) -> dict[str, Any]:
         if refused := [key for key in settings if not _is_plain(key)]:
-            raise DdizooError(f"{path}: the setting {refused[0]!r} could run code, so this checkpoint is refused")
+            raise DdizooError(f"the setting {refused[0]!r} could run code, so this checkpoint is refused")
         return settings
 
-    config = AutoConfig.for_model(**json.loads(path.read_bytes(), object_hook=plain))
+    with at(path):
+        return AutoConfig.for_model(**json.loads(path.read_bytes(), object_hook=plain))
+
+
+def _untrained(config: Any) -> Any:
+    from transformers import AutoModel
+    from transformers.initialization import no_init_weights
+
     with no_init_weights():
         return AutoModel.from_config(config, trust_remote_code=False, dtype=torch.float32)
 
 
-def _pretrained(name: str, revision: str | None) -> tuple[Any, Tokenizer, str | None]:
+def _pretrained(name: str, revision: str | None, config: Any) -> tuple[Any, Tokenizer, str | None]:
     # Otherwise transformers asks the Hub to convert a model that has no safetensors, which opens a pull request.
     os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
     from transformers import AutoConfig, AutoModel, AutoTokenizer
@@ -99,7 +106,7 @@ def _pretrained(name: str, revision: str | None) -> tuple[Any, Tokenizer, str | 
 
     try:
         source = {"revision": revision, "trust_remote_code": False}
-        config = AutoConfig.from_pretrained(name, **source)
+        config = config or AutoConfig.from_pretrained(name, **source)
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, setting):
                 setattr(config, setting, 0.0)  # dropout there rules out the CPU's fused attention kernel

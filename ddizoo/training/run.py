@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from itertools import count
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
+import torch
 import yaml
 from lightning.pytorch import Trainer
 from lightning.pytorch.callbacks import EarlyStopping
@@ -96,7 +98,7 @@ class Run:
         self.trainer = self.parser.build_trainer(callbacks, [CSVLogger(folder, "logs"), *self._tracker(folder)])
         if FOLDER_VARIABLE not in os.environ:
             write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))
-        state = folder / LAST if resume and (folder / LAST).exists() else None
+        state = _checked(folder / LAST) if resume and (folder / LAST).exists() else None
         os.environ[FOLDER_VARIABLE] = str(folder)
         try:
             with redirect_stdout(sys.stderr):
@@ -167,6 +169,14 @@ class Run:
     def close(self) -> None:
         if self._wandb and self.trainer.is_global_zero:
             tracking.finish(self._wandb, self.folder and self.folder / BEST)
+
+
+def _checked(state: Path) -> Path:
+    try:
+        torch.load(state, "cpu", weights_only=True, mmap=True)
+    except (RuntimeError, UnpicklingError, OSError) as error:
+        raise DdizooError(f"{state}: is damaged or holds more than tensors; remove it to start again") from error
+    return state
 
 
 def _figures(report: Report) -> dict[str, float]:

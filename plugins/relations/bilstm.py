@@ -17,11 +17,20 @@ class BiLstm(RelationModel, WordModel):
         hidden: Units in each direction.
         position_width: Of the embedding of a word's distance from each mention.
         dropout: Before the classifier.
+        merge_lists: Shorten each list of drugs to its members in the pair.
     """
 
-    def __init__(self, *, hidden: int = 128, position_width: int = 20, dropout: float = 0.45, **options: Any) -> None:
+    def __init__(
+        self,
+        *,
+        hidden: int = 128,
+        position_width: int = 20,
+        dropout: float = 0.45,
+        merge_lists: bool = False,
+        **options: Any,
+    ) -> None:
         super().__init__(**options)
-        self.featuriser = WordFeaturiser(self.vocabulary)
+        self.featuriser = WordFeaturiser(self.vocabulary, merge_lists)
         self.positions = PositionEmbedding(position_width)
         self.lstm = BiLSTM(self.words.width + self.positions.width, hidden)
         self.classifier = nn.Sequential(nn.Dropout(dropout), nn.Linear(self.lstm.width, self.classes))

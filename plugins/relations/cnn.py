@@ -18,6 +18,7 @@ class Pcnn(RelationModel, WordModel):
         filters: Of each size.
         position_width: Of the embedding of a word's distance from each mention.
         dropout: Before the classifier.
+        merge_lists: Shorten each list of drugs to its members in the pair.
         attention: Weigh the pooled vectors, one for each piece and filter size, against one another.
         noise: The standard deviation of Gaussian noise before the classifier, in training.
     """
@@ -31,12 +32,13 @@ class Pcnn(RelationModel, WordModel):
         filters: int = 128,
         position_width: int = 20,
         dropout: float = 0.45,
+        merge_lists: bool = False,
         attention: bool = False,
         noise: float = 0.0,
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        self.featuriser = WordFeaturiser(self.vocabulary)
+        self.featuriser = WordFeaturiser(self.vocabulary, merge_lists)
         self.convolution = WordConvolution(self.words.width, position_width, kernels, filters)
         width = self.convolution.width * (3 if self.piecewise else 1)
         self.attention = nn.Linear(width, width // filters) if attention else None
