@@ -52,6 +52,11 @@ def test_repeated_document_ids_are_refused():
         Files(test="a.jsonl").gold("test")
 
 
+def test_two_spellings_of_a_label_are_refused(cli):
+    ddizoo.write([marked("[a] [b]", (0, 1, kind), id=kind) for kind in ("effect", "Effect ")], "a.jsonl")
+    assert "differ only in spelling" in cli("fit", "--model=svm-pairs", "--data=files", "--data.train=a.jsonl").error
+
+
 def test_pairs_stay_within_sentences_unless_named():
     text = "[a] [b]. [c] [d]."
     assert candidate_ids(marked(text, sentences=[(0, 4), (5, 9)])) == [("m0", "m1"), ("m2", "m3")]

@@ -11,6 +11,7 @@ from lightning.pytorch import LightningDataModule
 
 from ddizoo.errors import DdizooError
 from ddizoo.formats import read
+from ddizoo.metrics.relations import UNTYPED, types_of
 from ddizoo.metrics.report import Report
 from ddizoo.records import Document
 
@@ -53,7 +54,7 @@ class Corpus(LightningDataModule, ABC):
 
     @property
     def labels(self) -> list[str]:
-        return sorted({r.type for s in ("train", "validation") for d in self.gold(s) for r in d.relations if r.type})
+        return sorted(types_of(self.gold("train"), self.gold("validation")) - {UNTYPED})
 
     def model_arguments(self) -> dict[str, Any]:
         """What the data tells a model that is about to be trained on it."""

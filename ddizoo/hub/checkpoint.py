@@ -8,7 +8,8 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
+from safetensors.torch import save as serialise
 
 from ddizoo import registry
 from ddizoo.errors import DdizooError, one_line
@@ -30,7 +31,7 @@ def save(model: Task, folder: str | os.PathLike[str], history: Sequence[Provenan
     with replacing(folder) as scratch:
         scratch.mkdir()
         weights = {name: value.detach().cpu().clone().contiguous() for name, value in model.saved_weights().items()}
-        save_file(weights, scratch / WEIGHTS)
+        (scratch / WEIGHTS).write_bytes(serialise(weights))  # save_file would let only its owner read it
         model.save_assets(scratch)
         Manifest(
             format=FORMAT,

@@ -93,7 +93,13 @@ class RelationScores(MulticlassConfusionMatrix):
 
 
 def types_of(*groups: Sequence[Document]) -> set[str]:
-    return {relation.type or UNTYPED for group in groups for document in group for relation in document.relations}
+    """The relation types that occur. Two spellings of one are refused, since they would pass for two classes."""
+    types = {relation.type or UNTYPED for group in groups for document in group for relation in document.relations}
+    spellings: dict[str, str] = {}
+    for kind in sorted(types):
+        if (other := spellings.setdefault(kind.casefold().strip(" ."), kind)) != kind:
+            raise DdizooError(f"the relation types {other!r} and {kind!r} differ only in spelling; use one of them")
+    return types
 
 
 def _counts(matrix: torch.Tensor) -> list[list[int]]:
