@@ -44,7 +44,7 @@ class LabelModel(Task):
         self.width = sum(self.parts)
 
     def examples(self, documents: Sequence[Document], training: bool) -> list[Example]:
-        examples = []
+        examples: list[Example] = []
         for index, document in enumerate(documents):
             auxiliary = np.array([training and bool(document.meta.get("auxiliary"))])
             for example in self.featuriser(document):
