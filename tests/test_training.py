@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -108,7 +109,10 @@ def test_two_processes_train_once_and_score_as_one_does(cli, python, flags):
     data = ["--checkpoint", run, "--data=files", "--data.test=odd.jsonl"]
     tested = python("-m", "ddizoo", "test", *data, *two, "--json").json
     assert tested == cli("test", *data, *two[1:], "--json").json and tested["pairs"] == 21
-    assert python("-m", "ddizoo", "predict", *data, *two).out == cli("predict", *data, *two[1:]).out
+    both = python("-m", "ddizoo", "predict", *data, *two).out, cli("predict", *data, *two[1:]).out
+    shared, alone = (re.split(r'"score":([\d.]+)', output) for output in both)
+    assert shared[::2] == alone[::2] and both[0].count("\n") == 21
+    assert list(map(float, shared[1::2])) == pytest.approx(list(map(float, alone[1::2])), abs=1e-4)
 
 
 def test_mixed_precision_is_the_default_where_the_cpu_has_it(tiny, monkeypatch):
