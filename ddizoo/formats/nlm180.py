@@ -8,13 +8,17 @@ from ddizoo.formats.xml import Element, attribute
 from ddizoo.records import Document
 
 KINDS = {"Specific_Interaction": PD, "Increase_Interaction": PK, "Decrease_Interaction": PK}
-PK_CODES = {
-    ("Increase_Interaction", "hasPrecipitant"): "C54355",
-    ("Decrease_Interaction", "hasPrecipitant"): "C54356",
-    ("Increase_Interaction", "hasObject"): "C54357",
-    ("Decrease_Interaction", "hasObject"): "C54358",
-}
-"""By the trigger, and the role of the drug that is not the label's: whose level goes which way."""
+CHANGES = [(f"{way}_Interaction", role) for role in ("hasPrecipitant", "hasObject") for way in ("Increase", "Decrease")]
+"""The trigger, and the role of the drug that is not the label's: whose level goes which way, in the codes' order."""
+PARAMETERS = (r"\bc ?max|\b(peak|maximum) (\w+ ){0,2}(concentration|level)", r"half.li[fv]e", r"\bt ?max", r"\bauc")
+
+
+def _pk_codes(change: tuple[str, str], sentence: str) -> list[str | None]:
+    """One for each parameter that the sentence names, as in the track's own labels, or else the code for a level."""
+    if change not in CHANGES:
+        return [None]
+    named = [number for number, pattern in enumerate(PARAMETERS) if re.search(pattern, sentence, re.IGNORECASE)]
+    return [f"C{54602 + 4 * CHANGES.index(change) + n}" for n in named] or [f"C{54355 + CHANGES.index(change)}"]
 
 
 def read(root: Element) -> Iterator[Document]:
@@ -47,6 +51,7 @@ def read(root: Element) -> Iterator[Document]:
                 sign = "" if trigger is None else trigger.get("type", "")
                 kind = KINDS.get(sign, UNSPECIFIED)
                 linked = [] if trigger is None else [add(trigger, EFFECT if kind == PD else TRIGGER)]
-                attributes = {"effects" if kind == PD else "triggers": linked, "pk_code": PK_CODES.get((sign, role))}
-                label.interaction(add(entity, PRECIPITANT), kind, **attributes)
+                for code in _pk_codes((sign, role), attribute(sentence, "text")):
+                    attributes = {"effects" if kind == PD else "triggers": linked, "pk_code": code}
+                    label.interaction(add(entity, PRECIPITANT), kind, **attributes)
     yield label.document(auxiliary=True)

@@ -1,5 +1,6 @@
 """The steps, optimiser, scoring and prediction that every task shares."""
 
+import os
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from torch.utils.data import DataLoader
 
 from ddizoo.data import Corpus, Split
 from ddizoo.data.batching import Batch, Example, TrainingBatches, collate, shard, within_budget
+from ddizoo.data.swapping import swap_names
 from ddizoo.errors import DdizooError
 from ddizoo.formats.jsonl import to_document
 from ddizoo.metrics.report import Report
@@ -39,6 +41,8 @@ class Task(LightningModule, metaclass=_KeepsOptions):
         warmup: The share of the steps over which the learning rate rises. It then falls linearly to zero.
         constant_lr: Keep the learning rate constant instead.
         batch_size: Examples in a training batch, for each process.
+        swap_names: The share of training sentences whose names are swapped for others, anew in each epoch.
+        average_epochs: Validate and keep a moving average of the weights, over about this many epochs.
         assets: The checkpoint folder being loaded, with the files that `save_assets` wrote.
     """
 
@@ -48,6 +52,8 @@ class Task(LightningModule, metaclass=_KeepsOptions):
     epochs: ClassVar[int] = 10
     gradient_clip: ClassVar[float | None] = 1.0
     """Both hold unless a recipe's `trainer` says otherwise."""
+    unswapped: ClassVar[tuple[str, ...]] = ()
+    """Types of mention that are not names, which `swap_names` leaves alone."""
     options: dict[str, Any]
     """The arguments that built this model."""
 
@@ -61,6 +67,8 @@ class Task(LightningModule, metaclass=_KeepsOptions):
         warmup: float = 0.1,
         constant_lr: bool = False,
         batch_size: int = 16,
+        swap_names: float = 0.0,
+        average_epochs: float = 0.0,
         assets: Path | None = None,
     ) -> None:
         super().__init__()
@@ -68,6 +76,9 @@ class Task(LightningModule, metaclass=_KeepsOptions):
             raise DdizooError("the training data has no typed relations to learn; check its `relations`")
         if batch_size < 1 or min(lr, head_lr, weight_decay) < 0 or not 0 <= warmup < 1:
             raise DdizooError("batch_size must be positive, rates must not be negative, and warmup must lie in [0, 1)")
+        if not 0 <= swap_names <= 1 or average_epochs < 0:
+            raise DdizooError("swap_names must lie in [0, 1], and average_epochs must not be negative")
+        self.swap_names, self.average_epochs = swap_names, average_epochs
         self.labels, self.batch_size, self.assets = list(labels), batch_size, assets
         self.lr, self.head_lr, self.weight_decay = lr, head_lr, weight_decay
         self.warmup, self.constant_lr = warmup, constant_lr
@@ -147,13 +158,15 @@ class Task(LightningModule, metaclass=_KeepsOptions):
 
     def loader(self, documents: Sequence[Document], training: bool) -> DataLoader[Any]:
         """Featurise once, and serve this process's share of the batches."""
+        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))  # the run's; torch's own differs by epoch and process
+        if training and self.swap_names:
+            documents = swap_names(documents, self.swap_names, f"{seed}/{self.current_epoch}", self.unswapped)
         examples = self.examples(documents, training)
         rank, processes = self.trainer.global_rank, self.trainer.world_size
         batches: Iterable[list[int]]
         if training:
             lengths, groups = [len(e["tokens"]) for e in examples], [int(e["group"][0]) for e in examples]
-            seed, per_group = torch.initial_seed(), self.examples_per_group
-            batches = TrainingBatches(lengths, self.batch_size, seed, groups, per_group, rank, processes)
+            batches = TrainingBatches(lengths, self.batch_size, seed, groups, self.examples_per_group, rank, processes)
         else:
             batches = shard(self._prediction_batches(examples), rank, processes)
         if not examples and self.trainer.state.fn == "fit":

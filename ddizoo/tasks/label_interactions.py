@@ -35,6 +35,8 @@ class LabelModel(Task):
     """
 
     task = "label-interactions"
+    version = "2"
+    unswapped = (TRIGGER,)
     featuriser: Callable[[Document], Iterable[Example]]
 
     def __init__(self, *, mention_weight: float = 2.0, auxiliary_per_epoch: int | None = None, **options: Any) -> None:
@@ -54,18 +56,18 @@ class LabelModel(Task):
         return examples
 
     def _targets(self, document: Document, example: Example) -> Example:
-        """`tags`, `types` and `code` for each word; `links` as (precipitant's word, effect's word, 0 or 1)."""
+        """`tags`, `types` and `codes` for each word; `links` as (precipitant's word, effect's word, 0 or 1)."""
         words = example["offsets"][example["word"]]
         inside = (m for m in document.mentions if words[0, 0] < m.spans[0][1] and m.spans[0][0] < words[-1, 1])
         found = {m.id: (m.type, place) for m in inside if len(place := covered(words, m.spans))}
         tags = [to_tags(len(words), (place for kind, place in found.values() if kind == one)) for one in KINDS]
-        types, code = np.zeros((len(words), len(self.labels)), np.float32), np.zeros(len(words), np.int64)
+        types, codes = (np.zeros((len(words), len(names)), np.float32) for names in (self.labels, PK_CODES))
         linked: dict[str, set[str]] = defaultdict(set)
         for relation in (r for r in document.relations if r.tail in found and r.type):
             place = found[relation.tail][1]
             types[place, self.labels.index(str(relation.type))] = 1
             if (given := relation.attributes.get("pk_code")) in PK_CODES:
-                code[place] = 1 + PK_CODES.index(given)
+                codes[place, PK_CODES.index(given)] = 1
             if relation.type == PD:
                 linked[relation.tail].update(relation.attributes.get("effects", ()))
         effects = [identifier for identifier, (kind, _) in found.items() if kind == EFFECT]
@@ -73,7 +75,7 @@ class LabelModel(Task):
         return {
             "tags": np.stack(tags, 1),
             "types": types,
-            "code": code,
+            "codes": codes / codes.sum(1, keepdims=True).clip(min=1),
             "links": np.array(links, np.int64).reshape(-1, 3),
             "linking": np.ones(len(links), bool),
         }
@@ -81,8 +83,8 @@ class LabelModel(Task):
     def loss(self, batch: Batch) -> Tensor:
         tags, types, codes, asks, answers = self(batch).float().split(self.parts, -1)
         counts = batch["word"].sum(1)
-        real = torch.arange(batch["code"].shape[1], device=self.device) < counts[:, None]
-        wanted_types, code = batch["types"][real], batch["code"][real]
+        real = torch.arange(batch["types"].shape[1], device=self.device) < counts[:, None]
+        wanted_types = batch["types"][real]
         typed = wanted_types.any(1)
         links = batch["links"][batch["linking"]]
         ends = links[:, :2] + (counts.cumsum(0) - counts)[batch["linking"].nonzero()[:, :1]]
@@ -90,7 +92,7 @@ class LabelModel(Task):
         total = (
             cross_entropy(tags.reshape(-1, TAGS), batch["tags"][real].flatten(), weights, reduction="sum")
             + binary_cross_entropy_with_logits(types[typed], wanted_types[typed], reduction="sum")
-            + cross_entropy(codes, code - 1, ignore_index=-1, reduction="sum")
+            + cross_entropy(codes, batch["codes"][real], reduction="sum")
             + binary_cross_entropy_with_logits(
                 (asks[ends[:, 0]] * answers[ends[:, 1]]).mean(1), links[:, 2].float(), reduction="sum"
             )
@@ -129,10 +131,14 @@ class LabelModel(Task):
                 attributes: dict[str, Any] = {}
                 if triggers:  # neither year scores this link, so it goes to the nearest
                     attributes["triggers"] = [min(triggers, key=lambda t: abs(triggers[t][0] - place[0]))]
-                if kind == PK:
-                    attributes["pk_code"] = PK_CODES[codes[place].mean(0).argmax()]
                 if kind == PD and effects:
                     fit = {effect: asks[place[0]] @ answers[own[0]] for effect, own in effects.items()}
                     attributes["effects"] = [effect for effect in fit if fit[effect] >= min(0, max(fit.values()))]
                 score = round(float(1 / (1 + np.exp(-margins[label]))), 6)
-                relations.append(Relation(head=None, tail=identifier, type=kind, score=score, attributes=attributes))
+                variants = [attributes]
+                if kind == PK:  # one for each likely code, since a study reports both AUC and Cmax
+                    odds = codes[place].mean(0)
+                    variants = [attributes | {"pk_code": PK_CODES[i]} for i in np.flatnonzero(odds >= odds.max() - 1)]
+                relations += [
+                    Relation(head=None, tail=identifier, type=kind, score=score, attributes=one) for one in variants
+                ]

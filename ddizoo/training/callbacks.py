@@ -1,4 +1,4 @@
-"""What a run writes after each epoch: its best weights, and the state to resume from."""
+"""What a run keeps after each epoch: its best weights, their average, and the state to resume from."""
 
 import sys
 import time
@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from lightning.pytorch import Callback, LightningModule, Trainer
 from lightning.pytorch.callbacks import Checkpoint
+from torch import Tensor
 
 from ddizoo.storage import replacing
 
@@ -39,6 +40,41 @@ class KeepBest(Callback):
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
         self.best, self.epoch, self.seconds = state_dict["best"], state_dict["epoch"], state_dict["seconds"]
+
+
+class AverageWeights(Callback):
+    """Puts a moving average of the weights in their place from the start of validation until `KeepBest` has saved.
+
+    Lightning's own WeightAveraging copies the whole model, and takes the average out again before anything saves.
+    """
+
+    def __init__(self, epochs: float) -> None:
+        self.epochs = epochs
+        self.average: list[Tensor] = []
+
+    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        self.weights = [parameter.data for parameter in pl_module.parameters() if parameter.requires_grad]
+        self.average = [value.to(pl_module.device, copy=True) for value in self.average or self.weights]
+
+    def on_train_batch_end(self, trainer: Trainer, *arguments: Any) -> None:
+        # Early on the reach is shorter, so that the untrained weights do not linger.
+        reach = max(1, min(self.epochs * trainer.num_training_batches, trainer.global_step / 4))
+        torch._foreach_lerp_(self.average, self.weights, 1 / reach)
+
+    def on_validation_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if trainer.state.fn == "fit" and not trainer.sanity_checking:
+            for weight, average in zip(self.weights, self.average, strict=True):
+                held = weight.clone()
+                weight.copy_(average)
+                average.copy_(held)
+
+    on_validation_end = on_validation_start
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"average": self.average}
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        self.average = state_dict["average"]
 
 
 class Resumable(Checkpoint):

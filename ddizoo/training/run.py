@@ -25,7 +25,7 @@ from ddizoo.records import Document
 from ddizoo.storage import write_text
 from ddizoo.tasks import Task
 from ddizoo.training import tracking
-from ddizoo.training.callbacks import KeepBest, Resumable
+from ddizoo.training.callbacks import AverageWeights, KeepBest, Resumable
 from ddizoo.training.parser import Parser
 from ddizoo.training.recipe import Recipe, merged, read_recipe
 
@@ -93,9 +93,13 @@ class Run:
         self.folder = folder = self._claim(folder, resume)
         self.best = KeepBest(lambda: checkpoint.save(self.model, folder / BEST, [*self.history, self._provenance()]))
         callbacks = [self.best, Resumable(folder / LAST, self.parser.config.seed_everything)]
+        if self.model.average_epochs:
+            callbacks.append(AverageWeights(self.model.average_epochs))
         if patience := self.parser.config.patience:
             callbacks.append(EarlyStopping("validation/f1", mode="max", patience=patience))
         self.trainer = self.parser.build_trainer(callbacks, [CSVLogger(folder, "logs"), *self._tracker(folder)])
+        if self.model.swap_names:
+            self.trainer.reload_dataloaders_every_n_epochs = 1
         if FOLDER_VARIABLE not in os.environ:
             write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))
         state = _checked(folder / LAST) if resume and (folder / LAST).exists() else None
