@@ -8,6 +8,7 @@ from ddizoo.formats import read, write
 from ddizoo.records import Document, Mention, Relation
 
 if TYPE_CHECKING:
+    from ddizoo.extraction import extract
     from ddizoo.hub.checkpoint import load, save
     from ddizoo.hub.publishing import publish
     from ddizoo.leaderboard.benchmark import benchmark
@@ -21,6 +22,7 @@ __all__ = [
     "Relation",
     "benchmark",
     "embed",
+    "extract",
     "fit",
     "load",
     "publish",
@@ -32,6 +34,7 @@ __all__ = [
 _LAZY = {
     "benchmark": "leaderboard.benchmark",
     "embed": "vectors.training",
+    "extract": "extraction",
     "fit": "training.run",
     "load": "hub.checkpoint",
     "publish": "hub.publishing",

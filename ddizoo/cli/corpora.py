@@ -42,7 +42,7 @@ def add_output(parser: argparse.ArgumentParser, formats: bool) -> None:
         )
 
 
-def write_documents(documents: Iterable[Document], output: Path | None, kind: str = "jsonl") -> None:
+def write_documents(documents: Iterable[Document], output: Path | None, kind: str = "jsonl", task: str = "") -> None:
     if kind == "tac":
         if output is None or (output.exists() and any(output.iterdir())):
             raise DdizooError("TAC XML is one file for each label; give --output with a new or empty folder")
@@ -55,7 +55,8 @@ def write_documents(documents: Iterable[Document], output: Path | None, kind: st
     if kind == "jsonl":
         chunks: Iterable[bytes] = map(jsonl.encode, documents)
     else:
-        chunks = (line.encode() for document in documents for line in semeval.lines(document))
+        lines = semeval.mention_lines if task == "entities" else semeval.pair_lines
+        chunks = (line.encode() for document in documents for line in lines(document))
     if output is None:
         sys.stdout.buffer.writelines(chunks)
         return

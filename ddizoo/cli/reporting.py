@@ -19,6 +19,10 @@ HARMLESS = (
 )
 
 
+class AlreadyTold(Exception):
+    """Ends a command whose errors are printed."""
+
+
 def reporting_errors(command: Callable[[], int | None]) -> int:
     """Run a command and return its exit status."""
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
@@ -35,6 +39,8 @@ def reporting_errors(command: Callable[[], int | None]) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except AlreadyTold:
+        return 1
     except KeyboardInterrupt:
         return 130
     except (DdizooError, OSError) as error:

@@ -85,7 +85,7 @@ def _recipe(options: argparse.Namespace) -> Recipe:
         folder = locate(options.checkpoint)
         manifest = read_manifest(folder)
         if options.input:
-            data = "files" if manifest.task == "relations" else "tac2019"
+            data = "tac2019" if manifest.task == "label-interactions" else "files"
             recipe = merged({key: value for key, value in recipe.items() if key != "data"}, {"data": data})
             recipe = merged(recipe, {"data.test": options.input})
         elif "data" not in recipe and (folder.parent / "recipe.yaml").is_file():
@@ -117,7 +117,7 @@ def run(options: argparse.Namespace) -> None:
     if options.command == "predict":
         if job.corpus.task == "relations" and not any(document.mentions for document in predictions):
             print("No document has `mentions`, and this model only classifies given ones.", file=sys.stderr)
-        write_documents(predictions, options.output, options.format)
+        write_documents(predictions, options.output, options.format, job.corpus.task)
     else:
         split: Any = "test" if options.command == "test" else "validation"
         report = job.score(split, predictions)

@@ -2,6 +2,7 @@
 
 from ddizoo.data.base import Corpus, Split
 from ddizoo.data.download import fetch
-from ddizoo.data.relations import RelationCorpus
+from ddizoo.data.entities import EntityCorpus
+from ddizoo.data.relations import ALL_TASKS, RelationCorpus
 
-__all__ = ["Corpus", "RelationCorpus", "Split", "fetch"]
+__all__ = ["ALL_TASKS", "Corpus", "EntityCorpus", "RelationCorpus", "Split", "fetch"]

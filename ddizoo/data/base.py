@@ -79,6 +79,10 @@ class Corpus(LightningDataModule, ABC):
             raise DdizooError(f"the {split} split has no documents; give some, as with --data.{split} FILE")
         return self._gold[split]
 
+    def held_out(self) -> list[Document]:
+        """The test documents that extra training text must not repeat, if there are any."""
+        return self._gold.get("test") or self._read_checked("test")
+
     def documents(self, split: Split) -> list[Document]:
         """What a model is given. It may hold fewer candidates than the gold, which scores are computed on."""
         return self.gold(split)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from ddizoo.data.base import Split
 from ddizoo.data.download import fetch
-from ddizoo.data.relations import RelationCorpus
+from ddizoo.data.entities import EntityCorpus
+from ddizoo.data.relations import ALL_TASKS, RelationCorpus
 from ddizoo.errors import DdizooError, unknown
 from ddizoo.formats import read_source
 from ddizoo.formats.sources import sources
@@ -14,6 +15,7 @@ from ddizoo.records import Document
 URL = "https://raw.githubusercontent.com/isegura/DDICorpus/819b0fa538ed83ab2a8b4f5417bba3c03249b7f3/DDICorpus-2013.zip"
 SHA256 = "87fc63e32ebce20d9841c372e0c594ec72d60882ab5621550ca73c3eaf80ab60"
 FOLDERS = {"train": "/DDICorpus/Train/", "test": "/DDICorpus/Test/Test for DDI Extraction task/"}
+NER_FOLDERS = FOLDERS | {"test": "/DDICorpus/Test/Test for DrugNER task/"}
 
 
 def read_folder(folder: str) -> Iterator[Document]:
@@ -25,18 +27,33 @@ def read_folder(folder: str) -> Iterator[Document]:
 class DDI2013(RelationCorpus):
     """DDI-2013, task 9.2: DrugBank and MedLine texts, with four types of interaction."""
 
+    tasks = ALL_TASKS
     licence = "cc-by-nc-4.0"
     credit = "The DDI corpus (Herrero-Zazo, Segura-Bedmar, Martínez and Declerck, 2013)"
 
     @property
     def labels(self) -> list[str]:
-        return ["advise", "effect", "int", "mechanism"]
+        return super().labels if self.task == "entities" else ["advise", "effect", "int", "mechanism"]
 
     def read_predictions(self, path: str, split: Split) -> list[Document]:
         predicted = super().read_predictions(path, split)
-        if strange := types_of(predicted) - {*self.labels, UNTYPED}:
+        if self.task != "entities" and (strange := types_of(predicted) - {*self.labels, UNTYPED}):
             raise DdizooError(f"{path}: {unknown('type', min(strange), self.labels)}")
         return predicted
 
     def read(self, split: Split) -> Iterator[Document] | None:
         return read_folder(FOLDERS[split]) if split in FOLDERS else None
+
+
+class DDI2013NER(EntityCorpus):
+    """DDI-2013, task 9.1: the same training texts, and a test set of its own.
+
+    With `typed` off it has the drug-name paper's measure: `drug` and `drug_n` alone, DrugBank and MedLine apart.
+    """
+
+    licence, credit = DDI2013.licence, DDI2013.credit
+    untyped_names = ("drug", "drug_n")
+    as_organisers = True
+
+    def read(self, split: Split) -> Iterator[Document] | None:
+        return read_folder(NER_FOLDERS[split]) if split in NER_FOLDERS else None

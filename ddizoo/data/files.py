@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ddizoo.data.base import Split
-from ddizoo.data.relations import RelationCorpus
+from ddizoo.data.relations import ALL_TASKS, RelationCorpus
 from ddizoo.formats import read
 from ddizoo.records import Document
 
@@ -20,6 +20,8 @@ class Files(RelationCorpus):
         licence: The corpus's licence, for the model card.
     """
 
+    tasks = ALL_TASKS
+
     def __init__(
         self,
         *,
@@ -33,7 +35,8 @@ class Files(RelationCorpus):
         super().__init__(**options)
         self.paths = {"train": train, "validation": validation, "test": test}
         self.directed, self.licence = directed, licence
-        self.measure = "directed micro-F1" if directed else "micro-F1"
+        if directed and self.task != "entities":
+            self.measure = f"directed {self.measure}"
 
     def read(self, split: Split) -> Iterator[Document] | None:
         return read(path) if (path := self.paths[split]) else None

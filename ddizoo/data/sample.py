@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ddizoo.data.base import Split
-from ddizoo.data.relations import RelationCorpus
+from ddizoo.data.relations import ALL_TASKS, RelationCorpus
 from ddizoo.formats import read
 from ddizoo.records import Document
 
@@ -12,6 +12,7 @@ from ddizoo.records import Document
 class Sample(RelationCorpus):
     """Made-up, model-labelled sentences in the style of DDI-2013. They are no source of medical facts."""
 
+    tasks = ALL_TASKS
     licence = "mit"
     credit = "ddizoo's model-labelled sample"
     caveat = "The sample is tiny and model-labelled: its scores show that things run, and are not results."

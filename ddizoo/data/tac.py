@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from ddizoo.data.base import Corpus, Split
+from ddizoo.data.base import Split
 from ddizoo.data.download import fetch, mirrored
 from ddizoo.data.relations import RelationCorpus
 from ddizoo.data.tac_views import as_pairs, keep_sentences
 from ddizoo.errors import DdizooError
-from ddizoo.formats import read
+from ddizoo.formats import RECORD_SUFFIXES, read
 from ddizoo.formats.tac_xml import TYPES
 from ddizoo.metrics.report import Report, align
 from ddizoo.metrics.tac import Year, score_labels
@@ -38,6 +38,7 @@ class TAC(RelationCorpus):
         validation_fraction: The share of training labels held out.
     """
 
+    task = "label-interactions"
     tasks = ("label-interactions", "relations")
     credit = "The TAC Drug-Drug Interaction track (US National Library of Medicine and FDA)"
 
@@ -60,7 +61,7 @@ class TAC(RelationCorpus):
     def path(self, split: Split) -> str | Path | None: ...
 
     def read(self, split: Split) -> Iterable[Document] | None:
-        return map(self.view, read(path)) if (path := self.path(split)) else None
+        return map(self.view, read(path, suffixes=RECORD_SUFFIXES)) if (path := self.path(split)) else None
 
     def view(self, label: Document) -> Document:
         return as_pairs(label, self.paper_subset) if self.task == "relations" else label
@@ -68,16 +69,6 @@ class TAC(RelationCorpus):
     @property
     def labels(self) -> list[str]:
         return list(TYPES)
-
-    @property
-    def _base(self) -> Any:
-        return RelationCorpus if self.task == "relations" else Corpus
-
-    def model_arguments(self) -> dict[str, Any]:
-        return self._base.model_arguments(self)
-
-    def workload(self, split: Split) -> tuple[int, str]:
-        return self._base.workload(self, split)
 
     def score(self, split: Split, predicted: Sequence[Document]) -> Report:
         if self.task == "relations":
@@ -144,7 +135,7 @@ class TAC2018(TAC):
 
     def _extra(self, path: str | Path, validation: set[str]) -> list[Document]:
         """NLM-180 less the track's own labels, the long sentences of held-out labels, and its own repeats."""
-        training, test = (list(read(self.path(split) or "")) for split in ("train", "test"))
+        training, test = (list(read(self.path(split) or "", suffixes=RECORD_SUFFIXES)) for split in ("train", "test"))
         held_out = Overlap([*test, *(label for label in training if label.id in validation)])
         official = {label.id for label in (*training, *test)}
         counts = self._left_out = dict.fromkeys(["labels of the track", "held-out sentences", "repeated sentences"], 0)
@@ -159,7 +150,7 @@ class TAC2018(TAC):
                 counts[reason] += 1
             return not reason
 
-        labels = list({label.id: label for label in read(path)}.values())
+        labels = list({label.id: label for label in read(path, suffixes=RECORD_SUFFIXES)}.values())
         counts["labels of the track"] = sum(label.id in official for label in labels)
         return [self.view(keep_sentences(label, keep)) for label in labels if label.id not in official]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ddizoo.errors import DdizooError
+from ddizoo.errors import DdizooError, at
 from ddizoo.formats.xml import Element, attribute
 from ddizoo.records import Document, Mention, Relation, Span
 
@@ -43,13 +43,20 @@ def _interacts(pair: Element) -> bool:
 
 def _mention(entity: Element, sentence: str, shift: int) -> Mention:
     offsets = attribute(entity, "charOffset")
+    with at(f"line {entity.sourceline}"):
+        spans = inclusive_spans(offsets, shift, len(sentence))
+    return Mention(id=attribute(entity, "id"), spans=spans, type=entity.get("type"), text=entity.get("text", ""))
+
+
+def inclusive_spans(offsets: str, shift: int, length: int) -> list[Span]:
+    """Read FIRST-LAST[;FIRST-LAST] within a sentence of that length, which starts at `shift`."""
     spans = []
     for piece in offsets.split(";"):
         match = re.fullmatch(r"\s*(\d+)-(\d+)\s*", piece)
-        if not match or not int(match[1]) <= int(match[2]) < len(sentence):
+        if not match or not int(match[1]) <= int(match[2]) < length:
             raise DdizooError(
-                f'line {entity.sourceline}: charOffset="{offsets}" is malformed or outside its sentence of '
-                f"{len(sentence)} characters; give FIRST-LAST, both inclusive"
+                f'charOffset="{offsets}" is malformed or outside its sentence of {length} characters; '
+                "give FIRST-LAST, both inclusive"
             )
         spans.append((shift + int(match[1]), shift + int(match[2]) + 1))
-    return Mention(id=attribute(entity, "id"), spans=spans, type=entity.get("type"), text=entity.get("text", ""))
+    return spans

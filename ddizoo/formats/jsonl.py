@@ -2,42 +2,64 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from ddizoo.errors import DdizooError, at
+from ddizoo.errors import DdizooError
+from ddizoo.formats.reading import Items, article, attempt, default_id, json_items
 from ddizoo.formats.sources import Source
 from ddizoo.records import Document
 from ddizoo.storage import replacing
 
 
-def read(source: Source) -> Iterator[Document]:
-    for number, line in source.lines():
-        with at(f"line {number}"):
-            try:
-                fields = msgspec.json.decode(line, type=dict[str, Any])
-            except msgspec.DecodeError as error:
-                raise DdizooError(f"{error}; each line must hold one whole JSON object") from error
-            yield to_document(fields, default_id=f"{PurePath(source.name).name}:{number}")
+def read(source: Source) -> Items:
+    return (attempt(f"line {n}", _from_line, line, default_id(source, n)) for n, line in source.lines())
 
 
-def to_document(given: dict[str, Any], default_id: str = "") -> Document:
+def read_array(source: Source) -> Items:
+    """The same records in one JSON array."""
+    for number, item in json_items(source, "item"):
+        yield attempt(f"item {number}", _from_line, msgspec.json.encode(item), default_id(source, number))
+
+
+def starts(head: str) -> bool:
+    """Whether the first line is a whole record."""
+    return isinstance(attempt("", _from_line, head.partition("\n")[0], ""), Document)
+
+
+def _from_line(line: str | bytes, default: str) -> Document:
+    try:
+        fields = msgspec.json.decode(line, type=dict[str, Any])
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise DdizooError(f"{error}; each line must hold one whole JSON object") from error
+    return to_document(fields, default)
+
+
+def to_document(given: dict[str, Any], default: str = "") -> Document:
     """Build a record from decoded JSON. Fields that the record does not have are kept in `meta`."""
     known = {*Document.__struct_fields__}
     lowered = {key.lower(): value for key, value in given.items() if value is not None}
     fields = {key: value for key, value in lowered.items() if key in known}
-    fields["id"] = str(lowered.get("id", lowered.get("pmid", default_id)))
-    if "text" not in fields and "abstract" in lowered:
-        fields["text"] = lowered["abstract"]
+    fields["id"] = str(lowered.get("id", lowered.get("pmid", default)))
+    if "text" not in fields and any(key.lower() == "abstract" for key in given):
+        fields["text"] = lowered.get("abstract", "")
         known.add("abstract")
     try:
         document = msgspec.convert(fields, Document)
     except msgspec.ValidationError as error:
         raise DdizooError(str(error)) from error
+    if "abstract" in known and not (document.mentions or document.sentences):  # offsets would be into the abstract
+        document.text = article("", document.title or "", document.text).text
     document.meta = {key: value for key, value in given.items() if key.lower() not in known} | document.meta
     return document
+
+
+def as_documents(given: Any) -> Iterator[Document]:
+    """A text, a record or a Document, or any number of them."""
+    for one in [given] if isinstance(given, str | dict | Document) else given:
+        yield one if isinstance(one, Document) else to_document({"text": one} if isinstance(one, str) else one)
 
 
 def encode(document: Document) -> bytes:

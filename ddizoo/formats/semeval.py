@@ -1,16 +1,52 @@
-"""SemEval-2013 task 9.2 submissions: SENTENCE|MENTION|MENTION|0 or 1|TYPE, one line for each pair."""
+"""SemEval-2013 submissions.
+
+Task 9.1 has a line SENTENCE|FIRST-LAST|TEXT|TYPE for each mention, and task 9.2 a line
+SENTENCE|MENTION|MENTION|0 or 1|TYPE for each pair.
+"""
 
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from ddizoo.errors import DdizooError, at
+from ddizoo.formats.ddi_xml import inclusive_spans
 from ddizoo.formats.sources import Source
 from ddizoo.pairs import candidate_ids
-from ddizoo.records import Document, Relation
+from ddizoo.records import Document, Mention, Relation
 
 
-def read(source: Source, gold: Sequence[Document]) -> list[Document]:
+def read_mentions(source: Source, gold: Sequence[Document]) -> list[Document]:
+    """The gold documents with the file's mentions in place of their own."""
+    places = {i: (d.id, *span) for d in gold for i, span in zip(sentence_ids(d), d.sentence_spans(), strict=True)}
+    mentions: dict[str, list[Mention]] = {document.id: [] for document in gold}
+    with at(source.name):
+        for number, line in source.lines():
+            fields = [field.strip() for field in line.split("|")]
+            if len(fields) < 4 or fields[0] not in places:
+                raise DdizooError(
+                    f"line {number}: expected SENTENCE|FIRST-LAST|TEXT|TYPE, with a sentence of this data"
+                )
+            document, start, end = places[fields[0]]
+            with at(f"line {number}"):
+                spans = inclusive_spans(fields[1], start, end - start)
+            mentions[document].append(Mention(id=f"m{number}", spans=spans, type=fields[-1].lower()))
+        if not any(mentions.values()):
+            raise DdizooError("holds no predictions; check the path")
+    return [replace(document, mentions=mentions[document.id], relations=[], pairs=None) for document in gold]
+
+
+def mention_lines(document: Document) -> Iterator[str]:
+    for mention in document.mentions:
+        shift = document.sentence_spans()[sentence := document.sentence_of(mention)][0]
+        offsets = ";".join(f"{start - shift}-{end - shift - 1}" for start, end in mention.spans)
+        yield f"{sentence_ids(document)[sentence]}|{offsets}|{' '.join(mention.text.split())}|{mention.type}\n"
+
+
+def sentence_ids(document: Document) -> list[str]:
+    return document.meta.get("sentence_ids") or [f"{document.id}.s{n}" for n in range(len(document.sentence_spans()))]
+
+
+def read_pairs(source: Source, gold: Sequence[Document]) -> list[Document]:
     """The gold documents with the file's relations in place of their own. A pair left out is negative."""
     owner = {mention.id: document.id for document in gold for mention in document.mentions}
     relations: dict[str, list[Relation]] = {document.id: [] for document in gold}
@@ -33,7 +69,7 @@ def read(source: Source, gold: Sequence[Document]) -> list[Document]:
     return [replace(document, relations=relations[document.id]) for document in gold]
 
 
-def lines(document: Document) -> Iterator[str]:
+def pair_lines(document: Document) -> Iterator[str]:
     """Every pair within a sentence, since the organisers' scorer overlooks a pair that is left out."""
     types = {frozenset((relation.head, relation.tail)): relation.type for relation in document.relations}
     ids = document.meta.get("sentence_ids")

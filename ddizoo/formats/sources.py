@@ -8,43 +8,81 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path, PurePath
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from ddizoo.errors import DdizooError
 
 MAX_UNPACKED_BYTES = 4 << 30
+MAX_NESTING = 2
+"""Archives within archives. DailyMed's releases are a .zip of one .zip for each label."""
+HEAD_BYTES = 1 << 16
+NO_DATA = ("readme", "license", "licence", "notice")
+"""Files of a folder or archive that describe the rest."""
 
 
 @dataclass
 class Source:
     name: str
     opener: Callable[[], IO[bytes]]
+    size: int = 0
+    neighbour: Callable[[str], "Source | None"] = lambda name: None
+    share: tuple[float, float] = (0, 1)
+    """Where it starts and ends among all that its path holds."""
+    _raw: IO[bytes] | None = field(default=None, repr=False)
 
     @property
     def suffix(self) -> str:
         return PurePath(self.name.lower().removesuffix(".gz")).suffix
 
+    @property
+    def done(self) -> float:
+        """The share of its path that has been read."""
+        read = self._raw.tell() / self.size if self.size and self._raw and not self._raw.closed else 1
+        return self.share[0] + read * (self.share[1] - self.share[0])
+
+    def beside(self, suffix: str) -> "Source | None":
+        """The file with the same name and another suffix."""
+        stem = self.name.rpartition(".")[0]
+        return self.neighbour(stem + suffix) or self.neighbour(stem + suffix.upper())
+
+    @cached_property
+    def head(self) -> bytes:
+        """The first bytes, by which a format is told."""
+        if self.name == "-":
+            return cast(io.BufferedReader, sys.stdin.buffer).peek(HEAD_BYTES)
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES)
+
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        try:
-            packed = self.name.lower().endswith(".gz")
-            with self.opener() as raw, gzip.open(raw) if packed else raw as stream:
-                yield cast(IO[bytes], stream)
-        except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
-            raise DdizooError(f"the archive is damaged ({error}); copy or download it again") from error
+        packed = self.name.lower().endswith(".gz")
+        with _unpacking(), self.opener() as self._raw, gzip.open(self._raw) if packed else self._raw as stream:
+            yield cast(IO[bytes], stream)
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        """With its line ends as they are, so that offsets hold."""
+        with self.open() as stream:
+            try:
+                yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+            except UnicodeDecodeError as error:
+                raise DdizooError("the text is not UTF-8; save it as UTF-8") from error
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line that is not blank, with its number."""
-        with self.open() as stream:
-            try:
-                for number, line in enumerate(io.TextIOWrapper(stream, encoding="utf-8-sig"), 1):
-                    if line.strip():
-                        yield number, line
-            except UnicodeDecodeError as error:
-                raise DdizooError("the text is not UTF-8; save it as UTF-8") from error
+        with self.text() as stream:
+            yield from ((number, line.rstrip("\r\n")) for number, line in enumerate(stream, 1) if line.strip())
+
+
+@contextmanager
+def _unpacking() -> Iterator[None]:
+    try:
+        yield
+    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise DdizooError(f"the archive is damaged ({error}); copy or download it again") from error
 
 
 def sources(path: str | os.PathLike[str], suffixes: tuple[str, ...]) -> Iterator[Source]:
@@ -52,29 +90,71 @@ def sources(path: str | os.PathLike[str], suffixes: tuple[str, ...]) -> Iterator
     path = Path(path)
     if str(path) == "-":
         yield Source("-", lambda: sys.stdin.buffer)
-    elif not path.exists():
+        return
+    if not path.exists():
         raise DdizooError(f"{path}: no such file or folder; check the path")
-    elif path.is_dir():
-        inside = {p.relative_to(path).as_posix(): partial(_open, p) for p in path.rglob("*") if p.is_file()}
-        yield from _select(path, dict(inside), suffixes)
-    elif path.suffix.lower() == ".zip":
-        if not zipfile.is_zipfile(path):
-            raise DdizooError(f"{path}: is not a whole zip archive; copy or download it again")
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise DdizooError(f"{path}: unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB; unpack it first")
-            yield from _select(path, {name: partial(archive.open, name) for name in archive.namelist()}, suffixes)
+    if path.is_dir():
+        inside = [_on_disk(file) for file in path.rglob("*") if file.is_file()]
+        found = _among(Source(str(path), io.BytesIO), inside, suffixes, 0)
     else:
-        yield Source(str(path), partial(_open, path))
+        found = _within(_on_disk(path), suffixes, 0)
+    if (first := next(found, None)) is None:
+        raise DdizooError(f"{path}: holds no file that ends in {', '.join(suffixes)}; check the path")
+    yield first
+    yield from found
 
 
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
+def _on_disk(path: Path) -> Source:
+    def neighbour(name: str) -> Source | None:
+        return _on_disk(Path(name)) if Path(name).is_file() else None
+
+    return Source(str(path), partial(cast(Any, path.open), "rb"), path.stat().st_size, neighbour)
 
 
-def _select(path: Path, inside: dict[str, Callable[[], IO[bytes]]], suffixes: tuple[str, ...]) -> list[Source]:
-    visible = [name for name in inside if not any(part.startswith((".", "__MACOSX")) for part in name.split("/"))]
-    found = [Source(f"{path}/{name}", inside[name]) for name in sorted(visible)]
-    if readable := [source for source in found if source.suffix in suffixes]:
-        return readable
-    raise DdizooError(f"{path}: holds no file that ends in {', '.join(suffixes)}; check the path")
+def _within(source: Source, suffixes: tuple[str, ...], depth: int) -> Iterator[Source]:
+    """A file, or else an archive's. One that cannot be unpacked fails when it is opened, so others are still read."""
+    if source.suffix != ".zip":
+        yield source
+        return
+    with source.opener() as raw:
+        try:
+            archive = _archive(raw, depth)
+        except DdizooError as error:
+            yield Source(source.name, partial(_refuse, error))
+            return
+        inside: dict[str, Source] = {}
+        for member in archive.infolist():
+            name = f"{source.name}/{member.filename}"
+            inside[name] = Source(name, partial(archive.open, member), member.file_size, inside.get)
+        yield from _among(source, list(inside.values()), suffixes, depth + 1)
+
+
+def _archive(raw: IO[bytes], depth: int) -> zipfile.ZipFile:
+    if depth >= MAX_NESTING:
+        raise DdizooError(f"lies within {MAX_NESTING} other archives; unpack them first")
+    with _unpacking():
+        if not zipfile.is_zipfile(raw):
+            raise DdizooError("is not a whole zip archive; copy or download it again")
+        archive = zipfile.ZipFile(raw)
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise DdizooError(f"unpacks to over {MAX_UNPACKED_BYTES >> 30} GiB; unpack it first")
+    if any(member.flag_bits & 1 for member in archive.infolist()):
+        raise DdizooError("has a password; unpack it first")
+    return archive
+
+
+def _refuse(error: DdizooError) -> IO[bytes]:
+    raise error
+
+
+def _among(parent: Source, inside: list[Source], suffixes: tuple[str, ...], depth: int) -> Iterator[Source]:
+    def visible(source: Source) -> bool:
+        parts = PurePath(source.name).relative_to(parent.name).parts
+        return not any(part.startswith((".", "__MACOSX")) for part in parts)
+
+    wanted = (s for s in inside if s.suffix in (*suffixes, ".zip") and PurePath(s.name).stem.lower() not in NO_DATA)
+    chosen = sorted(filter(visible, wanted), key=lambda source: source.name)
+    start, scale = parent.share[0], (parent.share[1] - parent.share[0]) / max(sum(s.size for s in chosen), 1)
+    for source in chosen:
+        source.share = (start, start := start + source.size * scale)
+        yield from _within(source, suffixes, depth)

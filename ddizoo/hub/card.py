@@ -1,15 +1,18 @@
 """The model card, generated from a checkpoint's manifest alone."""
 
+from functools import partial
+
 import yaml
 
 from ddizoo.hub.manifest import Manifest
 from ddizoo.templates import render
 
 FIGURES = ("f1", "precision", "recall")
+HUB_TASKS = {"entities": "token-classification", "retrieval": "text-classification"}
 
 
-def card(manifest: Manifest, name: str) -> str:
-    licences = sorted({step.licence for step in manifest.history}) or ["unknown"]
+def card(manifest: Manifest, name: str, parts: dict[str, Manifest]) -> str:
+    licences = sorted({step.licence for one in (manifest, *parts.values()) for step in one.history}) or ["unknown"]
     metadata: dict[str, object] = {
         "library_name": "ddizoo",
         "tags": ["ddizoo", "drug-drug-interaction", manifest.task],
@@ -21,7 +24,7 @@ def card(manifest: Manifest, name: str) -> str:
     for last in manifest.history[-1:]:
         results = [
             {
-                "task": {"type": "relation-extraction"},
+                "task": {"type": HUB_TASKS.get(manifest.task, "relation-extraction")},
                 "dataset": {"name": last.data, "type": last.data, "split": split},
                 "metrics": [
                     {"type": key, "name": last.measure if key == "f1" else key, "value": round(scores[key], 4)}
@@ -37,5 +40,6 @@ def card(manifest: Manifest, name: str) -> str:
         name=name,
         manifest=manifest,
         metadata=yaml.safe_dump(metadata, sort_keys=False),
-        recipes=[yaml.safe_dump(step.recipe, sort_keys=False) for step in manifest.history],
+        parts=parts,
+        as_yaml=partial(yaml.safe_dump, sort_keys=False),
     )

@@ -40,7 +40,8 @@ def save(model: Task, folder: str | os.PathLike[str], history: Sequence[Provenan
             package=plugin.package,
             package_version=plugin.package_version,
             options=without_paths(options) | {key: options[key] for key in needed},
-            files={path.name: path.stat().st_size for path in sorted(scratch.iterdir())},
+            files={path.name: path.stat().st_size for path in sorted(scratch.iterdir()) if path.is_file()},
+            parts=list(model.part_tasks),
             history=list(history),
         ).write(scratch)
 
@@ -82,6 +83,10 @@ def restore(folder: Path, changes: dict[str, Any] | None = None) -> Task:
     """Build a checkpoint's model as it was in training. With new labels, the layers sized by them start afresh."""
     manifest = read_manifest(folder)
     options = manifest.options | (changes or {})
+    if (changes or {}).keys() & manifest.parts:
+        raise DdizooError(
+            f"{folder}: its parts are fixed; fine-tune one, as {folder / manifest.parts[0]}, and name that"
+        )
     if options.get("lora_rank") != manifest.options.get("lora_rank"):
         raise DdizooError(f"{folder}: fine-tuning cannot change lora_rank; leave it out")
     try:

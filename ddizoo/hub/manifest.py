@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,8 @@ class Manifest(Struct, kw_only=True):
     """The model's arguments, as plain values. They are never read as names of classes."""
     files: dict[str, int]
     """The size of every other file."""
+    parts: list[str] = []
+    """The folders of a composite model's parts, each a checkpoint of its own."""
     history: list[Provenance] = []
     """One entry for the first training, and one for each fine-tuning."""
 
@@ -55,12 +58,28 @@ def read_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).is_file():
         raise DdizooError(f"{folder}: is not a checkpoint or a run, since it has no {MANIFEST}; check the path")
     manifest = read_versioned(folder / MANIFEST, Manifest, FORMAT)
-    for name, size in manifest.files.items():
-        if Path(name).name != name:
+    for name in (*manifest.files, *manifest.parts):
+        if Path(name).name != name or name in ("", ".."):
             raise DdizooError(f"{folder / MANIFEST}: lists {name!r}, which is outside the checkpoint")
+    for name, size in manifest.files.items():
         if not (folder / name).is_file() or (folder / name).stat().st_size != size:
             raise DdizooError(f"{folder / name}: is missing or truncated ({size} bytes expected); copy it again")
     return manifest
+
+
+def parts_of(folder: Path, manifest: Manifest) -> dict[str, Manifest]:
+    """The manifests of a composite model's parts, by the names of their folders."""
+    return {name: read_manifest(folder / name) for name in manifest.parts}
+
+
+def copy_checkpoint(source: Path, target: Path) -> None:
+    """Copy only what the manifest lists: a run's folder also holds logs, and settings with local paths."""
+    manifest = read_manifest(source)
+    target.mkdir(exist_ok=True)
+    for file in [MANIFEST, *manifest.files]:
+        shutil.copyfile(source / file, target / file)
+    for part in manifest.parts:
+        copy_checkpoint(source / part, target / part)
 
 
 def shipped_names() -> list[str]:
@@ -81,7 +100,7 @@ def locate(name: str | os.PathLike[str]) -> Path:
         return path / "checkpoint" if (path / "checkpoint").is_dir() else path
     if path.exists():
         raise DdizooError(f"{path}: is a file, but a checkpoint is a folder; give the run's folder")
-    if str(name) in shipped_names():
+    if path.parts and path.parts[0] in shipped_names() and (shipped("checkpoints") / path / MANIFEST).is_file():
         return shipped("checkpoints") / path
     if not isinstance(name, str) or not (match := repository(name)):
         raise DdizooError(f"{name}: no such checkpoint; give a folder, OWNER/NAME, or a name from `ddizoo list`")

@@ -1,13 +1,12 @@
 """Publish a checkpoint with its card, to a folder or the Hugging Face Hub."""
 
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
 from ddizoo.errors import DdizooError, one_line
 from ddizoo.hub.card import card
-from ddizoo.hub.manifest import MANIFEST, Manifest, locate, read_manifest, repository
+from ddizoo.hub.manifest import Manifest, copy_checkpoint, locate, parts_of, read_manifest, repository
 from ddizoo.storage import replacing
 
 
@@ -39,16 +38,16 @@ def publish(run: str | os.PathLike[str], destination: str | os.PathLike[str], pu
 
 
 def _stage(source: Path, manifest: Manifest, folder: Path, name: str) -> None:
-    """Copy only what the manifest lists: a run's folder also holds logs, and settings with local paths."""
-    if manifest.options.get("lora_rank") and Path(manifest.options["encoder"]).is_absolute():
+    parts = parts_of(source, manifest)
+    if any(
+        m.options.get("lora_rank") and Path(m.options["encoder"]).is_absolute() for m in (manifest, *parts.values())
+    ):
         raise DdizooError(
             f"{source}: is an adapter for a local encoder, which others cannot load; train it on an encoder from the "
             "Hub, or without lora_rank"
         )
-    folder.mkdir(exist_ok=True)
-    for file in [MANIFEST, *manifest.files]:
-        shutil.copyfile(source / file, folder / file)
-    (folder / "README.md").write_text(card(manifest, name), encoding="utf-8")
+    copy_checkpoint(source, folder)
+    (folder / "README.md").write_text(card(manifest, name, parts), encoding="utf-8")
 
 
 def _upload(folder: Path, repo_id: str, public: bool) -> str:

@@ -21,7 +21,7 @@ from ddizoo.leaderboard.cell import Job
 from ddizoo.leaderboard.results import RESULTS, Identity, read_result, result_path, with_shipped
 from ddizoo.leaderboard.suite import Cell, cells
 from ddizoo.storage import write_text
-from ddizoo.training.recipe import component
+from ddizoo.training.recipe import Recipe, component, merged
 
 
 @dataclass
@@ -86,13 +86,20 @@ def benchmark(
 
 
 def identify(cell: Cell, checksums: dict[bytes, str]) -> Identity:
-    plugin = registry.find("model", component(cell.recipe, "model")).version()
+    plugin = _version(cell.recipe)
     corpus = registry.find("data", component(cell.recipe, "data")).load()
     key = msgspec.json.encode([cell.recipe["data"], cell.split])
     if key not in checksums:
         splits = dict.fromkeys(["train", "validation", cell.split])  # a sweep never reads the test split
         checksums[key] = corpus(**cell.recipe["data"]["init_args"]).checksum(*splits)
     return Identity(_digest(cell.recipe), checksums[key], plugin)
+
+
+def _version(recipe: Recipe) -> str:
+    """Of the recipe's model, and of each part that it trains."""
+    plugin = registry.find("model", component(recipe, "model"))
+    parts = (recipe["model"]["init_args"].get(name) for name in plugin.load().part_tasks)
+    return ",".join([plugin.version(), *(_version(merged({}, part)) for part in parts if isinstance(part, dict))])
 
 
 def _digest(value: Any) -> str:

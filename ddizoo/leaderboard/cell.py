@@ -18,6 +18,7 @@ from ddizoo.leaderboard.results import FORMAT, Cost, Identity, Result, compact
 from ddizoo.leaderboard.suite import Cell
 from ddizoo.leaderboard.timing import hardware, timed_predictions
 from ddizoo.precision import Precision
+from ddizoo.tasks import Task
 from ddizoo.training.run import LAST, Run
 
 LIBRARIES = ("ddizoo", "torch", "lightning", "transformers", "torchmetrics", "scikit-learn", "gensim")
@@ -37,20 +38,19 @@ def run_job(job: Job) -> None:
     if str(run.parser.config.trainer.devices) != "1":
         raise SystemExit("a cell runs on one device; leave out trainer.devices, and cells spread over the GPUs")
     model = run.fit(folder, resume=True).to(run.trainer.strategy.root_device)
-    documents = run.corpus.documents(split)
     precision = cast(Precision, run.trainer.precision)
     predictions, throughput = timed_predictions(model, run.corpus, split, precision)
     report = run.score(split, predictions)
     run.close()
     plugin = run.parser.plugins["model"]
-    encoder = model.options.get("encoder")
+    encoders = (part.options.get("encoder") for part in model.modules() if isinstance(part, Task))
     Result(
         format=FORMAT,
         suite=cell.suite,
         recipe=cell.name,
         seed=cell.seed,
         model=plugin.name,
-        encoder=without_paths(encoder),
+        encoder=", ".join(dict.fromkeys(without_paths(name) for name in encoders if name)) or None,
         data=run.parser.plugins["data"].name,
         split=split,
         split_checksum=run.corpus.checksum(split),
@@ -76,7 +76,7 @@ def run_job(job: Job) -> None:
         validation_f1=run.best.best,
         scores=report.scores,
         counts=report.counts,
-        predictions=compact(documents, predictions),
+        predictions=compact(run.corpus.gold(split), predictions),
     ).write(Path(job.result))
     (folder / LAST).unlink(missing_ok=True)
 

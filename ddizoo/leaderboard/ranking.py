@@ -63,7 +63,7 @@ def rankings(results: Iterable[Result]) -> list[Ranking]:
     for (data, split, measure, checksum), members in sorted(groups.items()):
         ordered = sorted(members.values(), key=mean_f1, reverse=True)
         rows = [_row(rank, seeds, ordered[0]) for rank, seeds in enumerate(ordered, 1)]
-        quoted = published.get(data, []) if split == "test" else []
+        quoted = published.get(f"{data}, {measure}", []) if split == "test" else []
         ranked.append(Ranking(f"{data}, {split} split ({checksum[:8]}): {measure}", rows, quoted))
     return ranked
 

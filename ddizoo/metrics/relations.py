@@ -20,8 +20,6 @@ UNTYPED = "(untyped)"
 
 def outcomes(gold: Document, predicted: Document, directed: bool, candidates_only: bool) -> Iterator[tuple[str, str]]:
     """Yield (gold class, predicted class) for every candidate pair and every other relation on either side."""
-    if predicted.text != gold.text:
-        raise DdizooError(f"document {gold.id!r} has another text than the gold; start from `ddizoo convert`'s output")
     gold_spans = {mention.id: tuple(mention.spans) for mention in gold.mentions}
     gold_id = {spans: identifier for identifier, spans in gold_spans.items()}
     classes: dict[tuple[Hashable, Hashable], tuple[set[str], set[str]]] = defaultdict(lambda: (set(), set()))

@@ -35,14 +35,18 @@ def prf(tp: int, fp: int, fn: int) -> dict[str, Any]:
     }
 
 
-def align(gold: Sequence[Document], predicted: Sequence[Document]) -> list[Document]:
+def align(gold: Sequence[Document], predicted: Sequence[Document], same_text: bool = False) -> list[Document]:
     """The prediction for each gold document, by id. A document that is left out predicts nothing."""
-    known = {document.id for document in gold}
+    known = {document.id: document.text for document in gold}
     found: dict[str, Document] = {}
     for document in predicted:
         if document.id not in known:
             raise DdizooError(f"document {document.id!r} is not in this data; check --data and --split")
         if document.id in found:
             raise DdizooError(f"document {document.id!r} is predicted twice; keep one")
+        if same_text and document.text != known[document.id]:
+            raise DdizooError(
+                f"document {document.id!r} has another text than the gold; start from `ddizoo convert`'s output"
+            )
         found[document.id] = document
     return [found.get(d.id) or Document(id=d.id, text=d.text) for d in gold]

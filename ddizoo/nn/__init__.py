@@ -5,6 +5,7 @@ from ddizoo.nn.embeddings import PositionEmbedding, WordChannels
 from ddizoo.nn.encoder import Encoder
 from ddizoo.nn.noise import EmbeddingNoise, GaussianNoise
 from ddizoo.nn.pooling import Pooling, PoolingKind, masked_max, masked_mean
+from ddizoo.nn.pretraining import pretrain_autoencoder, pretrain_rbm
 from ddizoo.nn.recurrent import BiLSTM
 from ddizoo.nn.wordpieces import Wordpieces
 
@@ -22,4 +23,6 @@ __all__ = [
     "masked_max",
     "masked_mean",
     "piecewise_max",
+    "pretrain_autoencoder",
+    "pretrain_rbm",
 ]

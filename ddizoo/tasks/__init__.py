@@ -1,10 +1,33 @@
 """One base LightningModule for each task, and bases that add an encoder, word vectors or an estimator to any."""
 
+from ddizoo.precision import Precision
 from ddizoo.tasks.base import Task
+from ddizoo.tasks.composite import CompositeModel, Part
+from ddizoo.tasks.entities import EntityModel
 from ddizoo.tasks.estimator import EstimatorModel
+from ddizoo.tasks.extraction import extracted
 from ddizoo.tasks.label_interactions import LabelModel
 from ddizoo.tasks.relations import RelationModel
+from ddizoo.tasks.schemes import BeginInside, InOrOut, NameLength, Scheme
 from ddizoo.tasks.transformer import TransformerModel
+from ddizoo.tasks.vectors import Word2VecModel
 from ddizoo.tasks.words import WordModel
 
-__all__ = ["EstimatorModel", "LabelModel", "RelationModel", "Task", "TransformerModel", "WordModel"]
+__all__ = [
+    "BeginInside",
+    "CompositeModel",
+    "EntityModel",
+    "EstimatorModel",
+    "InOrOut",
+    "LabelModel",
+    "NameLength",
+    "Part",
+    "Precision",
+    "RelationModel",
+    "Scheme",
+    "Task",
+    "TransformerModel",
+    "Word2VecModel",
+    "WordModel",
+    "extracted",
+]

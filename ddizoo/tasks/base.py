@@ -15,7 +15,7 @@ from ddizoo.data import Corpus, Split
 from ddizoo.data.batching import Batch, Example, TrainingBatches, collate, shard, within_budget
 from ddizoo.data.swapping import swap_names
 from ddizoo.errors import DdizooError
-from ddizoo.formats.jsonl import to_document
+from ddizoo.formats.jsonl import as_documents
 from ddizoo.metrics.report import Report
 from ddizoo.precision import Precision, autocast
 from ddizoo.records import Document
@@ -52,6 +52,8 @@ class Task(LightningModule, metaclass=_KeepsOptions):
     epochs: ClassVar[int] = 10
     gradient_clip: ClassVar[float | None] = 1.0
     """Both hold unless a recipe's `trainer` says otherwise."""
+    part_tasks: ClassVar[dict[str, str]] = {}
+    """Of a composite model: the task of each part, by the name of its argument."""
     unswapped: ClassVar[tuple[str, ...]] = ()
     """Types of mention that are not names, which `swap_names` leaves alone."""
     options: dict[str, Any]
@@ -103,6 +105,15 @@ class Task(LightningModule, metaclass=_KeepsOptions):
     def decode(self, documents: Sequence[Document], outputs: list[Any]) -> list[Document]:
         """The documents with predictions in place of their gold. Batches come in any order, and may come twice."""
 
+    @classmethod
+    def data_options(cls) -> dict[str, Any]:
+        """What the model asks of its corpus, unless a recipe says otherwise."""
+        return {}
+
+    def given(self, document: Document) -> Document:
+        """A user's document as `examples` and `decode` take it."""
+        return document
+
     def prepare(self, documents: Sequence[Document]) -> None:
         """Learn preprocessing, such as a vocabulary, from the training documents of a new model."""
 
@@ -134,10 +145,7 @@ class Task(LightningModule, metaclass=_KeepsOptions):
         self, documents: Iterable[str | dict[str, Any] | Document], precision: Precision = "auto"
     ) -> list[Document]:
         """Predict for texts, records or Documents, and return one new Document for each, in their order."""
-        given = [documents] if isinstance(documents, str | dict | Document) else documents
-        records = [
-            d if isinstance(d, Document) else to_document({"text": d} if isinstance(d, str) else d) for d in given
-        ]
+        records = [self.given(document) for document in as_documents(documents)]
         return self.decode(records, self.run(records, precision))
 
     def run(self, documents: Sequence[Document], precision: Precision) -> list[Any]:

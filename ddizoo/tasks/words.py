@@ -66,7 +66,7 @@ class WordModel(Task):
         # A word seen once, with no vector, stands in for the unknown words of new text.
         known = [word for word, count in counts.items() if count > 1 or any(word in found for found in channels)]
         words = [*SPECIAL_WORDS, *sorted(known)]
-        self._fill(words, torch.from_numpy(np.hstack([_table(words, found) for found in channels])))
+        self._fill(words, torch.from_numpy(np.hstack([vector_table(words, found) for found in channels])))
 
     def _trained(self, sentences: list[list[str]], channel: int) -> Vectors:
         from gensim.models import Word2Vec
@@ -86,7 +86,7 @@ class WordModel(Task):
         (folder / VOCABULARY).write_text(json.dumps(saved), encoding="utf-8")
 
 
-def _table(words: Sequence[str], found: Vectors) -> NDArray[np.float32]:
+def vector_table(words: Sequence[str], found: Vectors) -> NDArray[np.float32]:
     """Centred vectors of one length, so that channels weigh alike. A word that is not found gets zeros."""
     mean = np.mean(list(found.values()), axis=0)
     table = np.stack([found.get(word, mean) - mean for word in words])

@@ -1,11 +1,12 @@
-"""Templates of the model card, the leaderboard page and a new plugin."""
+"""Templates of the model card, the HTML pages and a new plugin."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 
-def render(template: str, /, **values: Any) -> str:
+def generate(template: str, /, **values: Any) -> Iterator[str]:
     environment = Environment(
         loader=PackageLoader("ddizoo", "templates"),
         autoescape=select_autoescape(["html.jinja"]),
@@ -14,4 +15,8 @@ def render(template: str, /, **values: Any) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    return environment.get_template(f"{template}.jinja").render(**values)
+    return environment.get_template(f"{template}.jinja").generate(**values)
+
+
+def render(template: str, /, **values: Any) -> str:
+    return "".join(generate(template, **values))

@@ -16,7 +16,7 @@ from ddizoo import registry
 from ddizoo.errors import DdizooError, one_line
 from ddizoo.hub.checkpoint import TOLD
 from ddizoo.precision import fastest
-from ddizoo.training.recipe import COMPONENTS, Recipe, component, merged
+from ddizoo.training.recipe import COMPONENTS, Recipe, component, for_model, merged
 
 TRAINER_DEFAULTS = {
     "devices": 1,
@@ -34,13 +34,12 @@ class Parser(LightningCLI):
         self.plugins = {s: registry.find(s, component(recipe, s)) for s in ("model", "data")}
         self.names = {section: component(recipe, section) for section in COMPONENTS}
         model, data = (self.plugins[section].load() for section in COMPONENTS)
-        if model.task in data.tasks:
-            recipe = merged(recipe, {"data.task": model.task})
-        elif model.task != data.task:
+        if model.task not in (data.task, *data.tasks):
             raise DdizooError(
                 f"the model {self.names['model']!r} is for the task {model.task!r}, but the data "
                 f"{self.names['data']!r} is for {data.task!r}; choose two of one task (see `ddizoo list`)"
             )
+        recipe = for_model(recipe, model, data)
         flat = recipe | {section: recipe[section]["init_args"] for section in COMPONENTS}
         self.flat = {key: value for key, value in flat.items() if value != {}}
         super().__init__(

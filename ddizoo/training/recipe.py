@@ -68,3 +68,9 @@ def component(recipe: Recipe, section: str) -> str:
     if name := recipe.get(section, {}).get("class_path"):
         return name
     raise DdizooError(f"no {section} is named; give --{section} NAME, or a recipe that has one (see `ddizoo list`)")
+
+
+def for_model(recipe: Recipe, model: Any, data: Any) -> Recipe:
+    """The recipe with what its model's class asks of its data's: a task, and perhaps more."""
+    asked = {name: value for name, value in model.data_options().items() if name not in recipe["data"]["init_args"]}
+    return merged(recipe, {"data": asked | ({"task": model.task} if model.task in data.tasks else {})})

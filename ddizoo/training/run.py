@@ -27,7 +27,7 @@ from ddizoo.tasks import Task
 from ddizoo.training import tracking
 from ddizoo.training.callbacks import AverageWeights, KeepBest, Resumable
 from ddizoo.training.parser import Parser
-from ddizoo.training.recipe import Recipe, merged, read_recipe
+from ddizoo.training.recipe import Recipe, component, merged, read_recipe
 
 RECIPE, BEST, LAST = "recipe.yaml", "checkpoint", "last.ckpt"
 FOLDER_VARIABLE = "DDIZOO_RUN_FOLDER"
@@ -63,9 +63,9 @@ class Run:
             return self.parser.resolved | {"model": self.parser.given["model"], "checkpoint": str(self.start)}
         return self.parser.resolved
 
-    def _build_model(self, training: bool) -> Task:
+    def _build_model(self, training: bool, parts: Mapping[str, str] = {}) -> Task:
         told = self.corpus.model_arguments() if training else {}
-        options = self.parser.options("model")
+        options = self.parser.options("model") | dict(parts)
         if not self.start:
             return self.parser.plugins["model"].load()(**options, **told)
         if training and set(told["labels"]) <= set(read_manifest(self.start).options["labels"]):
@@ -89,9 +89,11 @@ class Run:
     def fit(self, folder: Path | None = None, resume: bool = False) -> Task:
         """Train, and return the model with its best weights, which are also in FOLDER/checkpoint."""
         self.corpus.gold("train"), self.corpus.gold("validation")
-        self.model = self._build_model(training=True)
         self.folder = folder = self._claim(folder, resume)
+        parts = self._fit_parts(folder)
+        self.model = self._build_model(True, {name: str(folder / name) for name in parts})
         self.best = KeepBest(lambda: checkpoint.save(self.model, folder / BEST, [*self.history, self._provenance()]))
+        self.best.seconds = sum(parts.values())
         callbacks = [self.best, Resumable(folder / LAST, self.parser.config.seed_everything)]
         if self.model.average_epochs:
             callbacks.append(AverageWeights(self.model.average_epochs))
@@ -115,6 +117,24 @@ class Run:
         checkpoint.load_weights(self.model, folder / BEST)
         self.model.finish()
         return self.model
+
+    def _fit_parts(self, folder: Path) -> dict[str, float]:
+        """Train, or go on training, the parts that are recipes, in FOLDER/NAME. Return the seconds that each took."""
+        seconds = {}
+        for name, task in ({} if self.start else self.parser.plugins["model"].load().part_tasks).items():
+            if isinstance(settings := self.parser.options("model")[name], dict):
+                given, seed = self.parser.given, self.parser.config.seed_everything
+                shared = {key: given[key] for key in ("data", "trainer") if key in given and key not in settings}
+                recipe = merged(shared | {"seed_everything": seed}, settings)
+                if (found := registry.find("model", component(recipe, "model")).task) != task:
+                    raise DdizooError(f"{name} must be a model of the task {task!r}, not of {found!r}")
+                part = Run(recipe)
+                if (folder / name / RECIPE).exists() and read_recipe(folder / name / RECIPE) != merged({}, part.recipe):
+                    raise DdizooError(f"{folder / name}: holds a run of another recipe; choose another --output")
+                write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))  # so that --resume finds it
+                part.fit(folder / name, resume=True)
+                seconds[name] = part.best.seconds
+        return seconds
 
     def _provenance(self) -> Provenance:
         corpus = self.corpus

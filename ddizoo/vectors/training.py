@@ -9,7 +9,8 @@ from typing import Any
 
 from ddizoo import registry
 from ddizoo.errors import DdizooError, at
-from ddizoo.formats import SUFFIXES, read_source
+from ddizoo.formats import SUFFIXES, plain, read_source, reader_of
+from ddizoo.formats.reading import abstract_of
 from ddizoo.formats.sources import sources
 from ddizoo.storage import replacing, write_text
 from ddizoo.vectors.reading import is_binary, record_path
@@ -43,7 +44,7 @@ def embed(
     with tempfile.TemporaryDirectory() as scratch:
         corpus = Path(scratch, "tokens.txt")  # tokenised once, and then streamed by gensim's own C++ reader
         with corpus.open("w", encoding="utf-8") as stream:
-            for text in _texts(files):
+            for text in texts(files):
                 if text in held_out:
                     counts["documents left out"] += 1
                     continue
@@ -69,10 +70,11 @@ def embed(
     return record
 
 
-def _texts(files: Sequence[str | os.PathLike[str]]) -> Iterator[str]:
-    for source in (source for file in files for source in sources(file, (*SUFFIXES, ".txt"))):
-        if source.suffix == ".txt":
-            with at(source.name):
+def texts(files: Sequence[str | os.PathLike[str]]) -> Iterator[str]:
+    """Each document's text with its title. In plain text, every line is a document."""
+    for source in (source for file in files for source in sources(file, SUFFIXES)):
+        with at(source.name):
+            if reader_of(source) is plain.read:
                 yield from (line for _, line in source.lines())
-        else:
-            yield from (f"{document.title or ''}\n{document.text}" for document in read_source(source))
+                continue
+        yield from (f"{document.title or ''}\n{abstract_of(document)}" for document in read_source(source))

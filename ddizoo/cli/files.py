@@ -1,0 +1,79 @@
+"""The files that a command streams through: bad records are told and counted, and the rest go on."""
+
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from ddizoo.cli.reporting import AlreadyTold
+from ddizoo.errors import DdizooError, one_line
+from ddizoo.formats import SUFFIXES, read_source
+from ddizoo.formats.sources import sources
+from ddizoo.records import Document
+from ddizoo.storage import replacing
+
+
+class Inputs:
+    def __init__(self, paths: Sequence[str], output: Path | None) -> None:
+        for path in map(Path, paths):  # told before a model is loaded
+            if str(path) != "-" and not path.exists():
+                raise DdizooError(f"{path}: no such file or folder; check the path")
+            if output and output.is_file() and path.exists() and output.samefile(path):
+                raise DdizooError(f"{output}: is also an input, which would be lost; choose another --output")
+        self.paths, self.read, self.refused = paths, 0, 0
+        self._bar: Any = None
+
+    def __iter__(self) -> Iterator[Document]:
+        for number, path in enumerate(self.paths):
+            try:
+                for source in sources(path, SUFFIXES):
+                    for document in read_source(source, self.report):
+                        self.read += 1
+                        if self._bar:
+                            self._bar.update(0, completed=number + source.done, description=f"{self.read:,} documents")
+                        yield document
+            except DdizooError as error:
+                self.report(error)
+
+    def report(self, error: DdizooError) -> None:
+        self.refused += 1
+        print(f"ddizoo: error: {one_line(error)}", file=sys.stderr)
+
+    @contextmanager
+    def progress(self) -> Iterator[None]:
+        """Show a bar meanwhile, on a terminal."""
+        if not (sys.stderr.isatty() and self.paths):
+            yield
+            return
+        from rich.console import Console
+        from rich.progress import Progress
+
+        console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as self._bar:
+            self._bar.add_task("starting", total=None if "-" in self.paths else len(self.paths))
+            yield
+
+    def require_some(self, others: int = 0) -> None:
+        """Where everything was refused, end before an empty output takes the place of an earlier one."""
+        if self.refused and not self.read + others:
+            raise AlreadyTold
+
+    def status(self) -> int:
+        if self.refused:
+            print(f"ddizoo: {self.refused} bad records or files were left out; the rest are done", file=sys.stderr)
+        return int(bool(self.refused))
+
+
+@contextmanager
+def output_stream(path: Path | None, spreadsheet: bool = False) -> Iterator[IO[str]]:
+    """UTF-8, to standard output or to a file that appears only once it is whole. Excel needs a file's BOM."""
+    if path is None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        yield sys.stdout
+        return
+    encoding = "utf-8-sig" if spreadsheet else "utf-8"
+    with replacing(path) as scratch, scratch.open("w", encoding=encoding, newline="") as stream:
+        yield stream

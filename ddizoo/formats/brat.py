@@ -1,0 +1,36 @@
+"""brat's standoff format: NAME.txt, with its mentions and relations in NAME.ann."""
+
+import re
+from pathlib import PurePath
+
+from ddizoo.errors import DdizooError
+from ddizoo.formats.plain import text_of
+from ddizoo.formats.reading import Items
+from ddizoo.formats.sources import Source
+from ddizoo.records import Document, Mention, Relation
+from ddizoo.sentences import with_sentences
+
+MENTION = re.compile(r"(T\S+)\s+(\S+) +(\d+ +\d+(?:;\d+ +\d+)*)(?:\s(.*))?")
+RELATION = re.compile(r"R\S+\s+(\S+) +\S+?:(\S+) +\S+?:(\S+)\s*")
+
+
+def read(source: Source) -> Items:
+    """Lines of other kinds, such as events, attributes and notes, are kept in `meta.brat`."""
+    text, annotations = (source if source.suffix == suffix else source.beside(suffix) for suffix in (".txt", ".ann"))
+    if not (text and annotations):
+        raise DdizooError("has no .txt file of the same name beside it; put its text there")
+    if source is annotations and source.share != (0, 1):
+        return  # in a folder, it is read with its text
+    mentions, relations, others = [], [], []
+    for number, line in annotations.lines():
+        if found := MENTION.fullmatch(line):
+            spans = [(int(start), int(end)) for start, end in map(str.split, found[3].split(";"))]
+            mentions.append(Mention(id=found[1], type=found[2], spans=spans, text=found[4] or ""))
+        elif found := RELATION.fullmatch(line):
+            relations.append(Relation(head=found[2], tail=found[3], type=found[1]))
+        elif line[0] in "EAMN#*":
+            others.append(line)
+        else:
+            raise DdizooError(f"line {number} of its .ann: expected T1<tab>TYPE START END<tab>TEXT, or a relation")
+    identifier, meta = PurePath(source.name).stem, {"brat": others} if others else {}
+    yield with_sentences(Document(id=identifier, text=text_of(text), mentions=mentions, relations=relations, meta=meta))

@@ -1,0 +1,24 @@
+"""Plain text: one document."""
+
+from pathlib import PurePath
+
+from ddizoo.errors import DdizooError
+from ddizoo.formats.reading import Items
+from ddizoo.formats.sources import Source
+from ddizoo.records import Document
+
+MAX_CHARACTERS = 5_000_000
+
+
+def text_of(source: Source) -> str:
+    with source.text() as stream:
+        text = stream.read(MAX_CHARACTERS + 1)
+    if len(text) > MAX_CHARACTERS:
+        raise DdizooError(f"a text file is one document, of {MAX_CHARACTERS:,} characters at most; use JSON Lines")
+    if "\0" in text:
+        raise DdizooError("the text is not UTF-8; save it as UTF-8")
+    return text
+
+
+def read(source: Source) -> Items:
+    yield Document(id=PurePath(source.name).name, text=text_of(source))

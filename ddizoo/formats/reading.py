@@ -1,0 +1,46 @@
+"""What every reader shares."""
+
+from collections.abc import Callable, Iterator
+from pathlib import PurePath
+from typing import Any
+
+import ijson
+
+from ddizoo.errors import DdizooError, one_line
+from ddizoo.formats.sources import Source
+from ddizoo.records import Document
+
+Items = Iterator[Document | DdizooError]
+"""A bad record is yielded as its error, so that the records after it can still be read."""
+Reader = Callable[[Source], Items]
+
+
+def attempt(place: str, build: Callable[..., Document], *arguments: Any) -> Document | DdizooError:
+    try:
+        return build(*arguments)
+    except ValueError as error:
+        return DdizooError(f"{place}: {error}")
+
+
+def default_id(source: Source, number: int) -> str:
+    return f"{PurePath(source.name).name}:{number}"
+
+
+def article(identifier: str, title: str, abstract: str, **meta: Any) -> Document:
+    """A publication. Its text starts with its title, which often states the finding."""
+    text = f"{title}\n\n{abstract}" if title and abstract else title or abstract
+    return Document(id=identifier, text=text, title=title or None, meta={k: v for k, v in meta.items() if v})
+
+
+def abstract_of(document: Document) -> str:
+    return document.text.removeprefix(document.title or "").strip()
+
+
+def json_items(source: Source, prefix: str) -> Iterator[tuple[int, Any]]:
+    """The numbered items of an array in a JSON file, one at a time."""
+    with source.open() as stream:
+        stream.read(3 * source.head.startswith(b"\xef\xbb\xbf"))
+        try:
+            yield from enumerate(ijson.items(stream, prefix, use_float=True), 1)
+        except ijson.JSONError as error:
+            raise DdizooError(f"malformed JSON ({one_line(error)[:120]}); repair the file there") from error

@@ -1,0 +1,1 @@
+"""What `extract` writes: interactions as rows, and the formats that show them."""

@@ -1,0 +1,87 @@
+"""The base that gives a model of any task fixed word2vec vectors, for words beyond its training text too."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ddizoo.errors import DdizooError
+from ddizoo.features.wordwise import SPECIAL_WORDS, UNKNOWN
+from ddizoo.records import Document
+from ddizoo.tasks.base import Task
+from ddizoo.tasks.words import VOCABULARY, vector_table
+from ddizoo.vectors.training import texts
+from ddizoo.words import Overlap, tokens
+
+
+class Word2VecModel(Task):
+    """Provides `self.vocabulary` and `self.vectors` [words, self.width]. List it after the task's own base class.
+
+    The vectors are CBOW's, with a window of five, trained on the training text. Word 0 is padding, and zero.
+
+    Args:
+        width: Of a vector.
+        extra_text: More files to train the vectors on. Any text that holds a long test sentence is left out.
+        test_text: Train them on the test text too, as the drug-name paper did. That flatters the scores.
+        vector_epochs: Passes of word2vec over its text.
+    """
+
+    vectors: Tensor
+
+    def __init__(
+        self,
+        *,
+        width: int = 100,
+        extra_text: Sequence[str] = (),
+        test_text: bool = False,
+        vector_epochs: int = 10,
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self.width, self.extra_text, self.test_text, self.vector_epochs = width, extra_text, test_text, vector_epochs
+        self.vocabulary: dict[str, int] = {}
+        self._left_out = 0
+        if self.assets:
+            words = json.loads((self.assets / VOCABULARY).read_bytes())["words"]
+            self.fill(words, torch.zeros(len(words), width))
+
+    def fill(self, words: Sequence[str], vectors: Tensor) -> None:
+        """Take the vocabulary. A subclass makes here whatever is sized by it."""
+        self.vocabulary.update({word: index for index, word in enumerate(words)})
+        self.register_buffer("vectors", vectors)
+
+    def prepare(self, documents: Sequence[Document]) -> None:
+        from gensim.models import Word2Vec
+
+        seen = [*documents, *(self.corpus.gold("test") if self.test_text else ())]
+        lines = [tokens(d.text[start:end]) for d in seen for start, end in d.sentence_spans()] + self._extra_lines()
+        counts = Counter(word for line in lines for word in line)
+        if not counts:
+            raise DdizooError("the training documents have no words; check their `text`")
+        # Words seen once train the vector that stands for the unknown words of new text.
+        lines = [[word if counts[word] > 1 else SPECIAL_WORDS[UNKNOWN] for word in line] for line in lines]
+        settings = {"window": 5, "min_count": 1, "epochs": self.vector_epochs, "seed": 0, "workers": 1}
+        trained = Word2Vec(lines, vector_size=self.width, **settings).wv
+        words = list(dict.fromkeys([*SPECIAL_WORDS[: UNKNOWN + 1], *trained.index_to_key]))
+        found = dict(zip(trained.index_to_key, trained.vectors, strict=True))
+        self.fill(words, torch.from_numpy(vector_table(words, found)))
+
+    def _extra_lines(self) -> list[list[str]]:
+        if not self.extra_text:
+            return []
+        held_out = Overlap([*self.corpus.gold("validation"), *self.corpus.held_out()])
+        given = list(texts(self.extra_text))
+        kept = [tokens(text) for text in given if text not in held_out]
+        self._left_out = len(given) - len(kept)
+        return kept
+
+    def facts(self) -> dict[str, Any]:
+        return {"word2vec": {"words": len(self.vocabulary), "extra documents left out": self._left_out}}
+
+    def save_assets(self, folder: Path) -> None:
+        super().save_assets(folder)
+        (folder / VOCABULARY).write_text(json.dumps({"words": list(self.vocabulary)}), encoding="utf-8")

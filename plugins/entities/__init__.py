@@ -1,0 +1,1 @@
+"""Architectures that find drug names."""

@@ -1,0 +1,1 @@
+"""Architectures that go from raw text to interactions."""
