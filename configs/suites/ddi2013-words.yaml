@@ -21,6 +21,7 @@ recipes:
   - {recipe: ddi2013/bilstm, set: {<<: *short, model.vectors: [vectors/all.bin], model.head_lr: 2.0e-3}}
   - {recipe: ddi2013/pcnn, set: {<<: *short, model.vectors: [vectors/all.bin]}}
   - {recipe: ddi2013/mccnn, set: *short}
+  - {recipe: ddi2013/mcpcnn, set: *short}
   - {recipe: ddi2013/svm-pairs, seeds: [0]}
   - {recipe: ddi2013/mcpcnn-gauss, name: mcpcnn-noise-0, set: {<<: *short, model.noise: 0.0}}
   - {recipe: ddi2013/mcpcnn-gauss, name: mcpcnn-noise-0.2, set: {<<: *short, model.noise: 0.2}}

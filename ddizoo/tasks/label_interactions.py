@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from msgspec.structs import replace
 from numpy.typing import NDArray
+from scipy.special import softmax
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
@@ -15,7 +16,7 @@ from ddizoo.data.batching import Batch, Example
 from ddizoo.formats.tac_xml import EFFECT, PD, PK, PRECIPITANT, TRIGGER
 from ddizoo.records import Document, Mention, Relation
 from ddizoo.tasks.base import Task
-from ddizoo.tasks.spans import TAGS, covered, from_tags, to_spans, to_tags
+from ddizoo.tasks.spans import TAGS, covered, from_tags, likelihood, to_spans, to_tags
 
 KINDS = (PRECIPITANT, TRIGGER, EFFECT)
 PK_CODES = tuple(f"C{code}" for code in (*range(54355, 54359), *range(54602, 54618)))
@@ -32,6 +33,7 @@ class LabelModel(Task):
     Args:
         mention_weight: The weight in the loss of a word inside a mention, against 1 for one outside.
         auxiliary_per_epoch: The most sentences of another corpus in an epoch, drawn anew each time.
+        min_likelihood: Leave out a mention that is less likely than this to have exactly the right words.
     """
 
     task = "label-interactions"
@@ -39,8 +41,16 @@ class LabelModel(Task):
     unswapped = (TRIGGER,)
     featuriser: Callable[[Document], Iterable[Example]]
 
-    def __init__(self, *, mention_weight: float = 2.0, auxiliary_per_epoch: int | None = None, **options: Any) -> None:
+    def __init__(
+        self,
+        *,
+        mention_weight: float = 2.0,
+        auxiliary_per_epoch: int | None = None,
+        min_likelihood: float = 0.0,
+        **options: Any,
+    ) -> None:
         super().__init__(**options)
+        self.min_likelihood = min_likelihood
         self.mention_weight, self.examples_per_group = mention_weight, auxiliary_per_epoch
         self.parts = [len(KINDS) * TAGS, len(self.labels), len(PK_CODES), LINK_WIDTH, LINK_WIDTH]
         self.width = sum(self.parts)
@@ -120,8 +130,11 @@ class LabelModel(Task):
     ) -> None:
         tags, types, codes, asks, answers = np.split(scores, np.cumsum(self.parts[:-1]), axis=1)
         by_kind: list[dict[str, list[int]]] = []
-        for kind, column in zip(KINDS, tags.reshape(-1, len(KINDS), TAGS).argmax(2).T.tolist(), strict=True):
-            by_kind.append({f"M{number}": m for number, m in enumerate(from_tags(column), len(mentions) + 1)})
+        for kind, own in zip(KINDS, softmax(tags.reshape(-1, len(KINDS), TAGS), -1).swapaxes(0, 1), strict=True):
+            likely = [m for m in from_tags(own.argmax(1).tolist()) if likelihood(own, m) >= self.min_likelihood]
+            if kind == PRECIPITANT and not likely:
+                return
+            by_kind.append({f"M{number}": m for number, m in enumerate(likely, len(mentions) + 1)})
             mentions += [Mention(id=i, spans=to_spans(words, place), type=kind) for i, place in by_kind[-1].items()]
         precipitants, triggers, effects = by_kind
         for identifier, place in precipitants.items():

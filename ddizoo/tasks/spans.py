@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ddizoo.features.sentence import Integers
 from ddizoo.records import Span
@@ -35,6 +36,12 @@ def from_tags(tags: Sequence[int]) -> list[list[int]]:
         elif tag != OUTSIDE:
             mentions.append([word])
     return mentions
+
+
+def likelihood(probabilities: NDArray[np.float32], mention: Sequence[int]) -> float:
+    """That exactly these words are a mention, given the probabilities [words, TAGS] of the tags."""
+    tags = [BEGIN, *np.where(np.diff(mention) == 1, INSIDE, RESUME)]
+    return float(probabilities[mention, tags].prod() * (1 - probabilities[mention[-1] + 1 :][:1, INSIDE].sum()))
 
 
 def to_spans(words: Integers, mention: Sequence[int]) -> list[Span]:
