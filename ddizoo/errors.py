@@ -1,5 +1,6 @@
 """The error that stands for a user's mistake."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -18,8 +19,9 @@ def at(place: object) -> Iterator[None]:
         raise DdizooError(f"{place}: {error}") from error
 
 
-def one_line(error: object) -> str:
-    return " ".join(str(error).split())
+def one_line(text: object) -> str:
+    """With no line breaks, and nothing that a terminal might take for a command."""
+    return " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(text)).split())
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> DdizooError:

@@ -1,4 +1,4 @@
-"""Find models and corpora in package metadata, importing one only when it is asked for."""
+"""Find models, corpora and strategies in package metadata, importing one only when it is asked for."""
 
 import hashlib
 import inspect
@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, Literal
 
 from ddizoo.errors import DdizooError, one_line, unknown
 
-Kind = Literal["model", "data"]
+Kind = Literal["model", "data", "strategy"]
 MODEL_GROUP = "ddizoo.models."
+GROUPS = {"data": "ddizoo.data", "strategy": "ddizoo.strategies"}
+BASES = {"model": "ddizoo.tasks:Task", "data": "ddizoo.data:Corpus", "strategy": "ddizoo.screening:Strategy"}
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,13 @@ class Plugin:
 
     def load(self) -> Any:
         """Import the plugin's class."""
-        from ddizoo.data import Corpus
-        from ddizoo.tasks import Task
-
+        base = resolve_name(BASES[self.kind])
         owner = f"{self.kind} {self.name!r} of the package {self.package}"
         try:
             loaded = self.entry.load()
         except (Exception, SystemExit) as error:
             cause = f"{type(error).__name__}: {one_line(error)}"
             raise DdizooError(f"{owner} fails to import ({cause}); repair or uninstall that package") from error
-        base = Task if self.kind == "model" else Corpus
         if not (isinstance(loaded, type) and issubclass(loaded, base)):
             raise DdizooError(f"{owner} must be a subclass of ddizoo's {base.__name__}")
         if self.task and getattr(loaded, "task", None) != self.task:
@@ -66,8 +66,8 @@ class Plugin:
 @cache
 def plugins(kind: Kind) -> tuple[Plugin, ...]:
     entries = entry_points()
-    if kind == "data":
-        found = [Plugin(kind, None, entry) for entry in entries.select(group="ddizoo.data")]
+    if kind in GROUPS:
+        found = [Plugin(kind, None, entry) for entry in entries.select(group=GROUPS[kind])]
     else:
         # A group's name cannot hold a hyphen, so `label-interactions` is registered as `label_interactions`.
         tasks = {g: g.removeprefix(MODEL_GROUP).replace("_", "-") for g in entries.groups if g.startswith(MODEL_GROUP)}

@@ -15,6 +15,8 @@ OPENING = re.compile(r"[-*•·▪]\s|\(?\d{1,2}[.)]\s|[A-Z][a-z]")
 UNFINISHED = re.compile(r"(?:[,(-]|\b(?:an?|and|as|by|for|in|of|on|or|than|that|the|to|when|with))\s*$")
 ABBREVIATION = re.compile(r"\b(?:approx|ca|conc|incl|max|min|resp|spp?|wt)\.\s+[a-z\d]")
 """Those of medical text that the splitter does not know."""
+QUANTITY = re.compile(r"\d ?[^\W\d][\w/]{0,12}\. +(?=[A-Z][a-z])")
+"""A sentence that ends in a unit, as "within 4 h." does, which the splitter takes for an abbreviation."""
 
 
 def split(text: str) -> list[Span]:
@@ -23,7 +25,8 @@ def split(text: str) -> list[Span]:
     for start, end in pairwise([0, *_line_cuts(text), len(text)]):
         block = re.sub(r"\s", " ", text[start:end])
         inner = (start + found["start_index"] for found in get_sentence_boundaries("en", block)[1:])
-        cuts += [*(cut for cut in inner if not _is_abbreviation(text, cut)), end]
+        units = (start + found.end() for found in QUANTITY.finditer(block))
+        cuts += sorted({*(cut for cut in inner if not _is_abbreviation(text, cut)), *units, end})
     pieces = ((start, text[start:end]) for start, end in pairwise(cuts))
     return [(at + len(s) - len(s.lstrip()), at + len(s.rstrip())) for at, s in pieces if s.strip()]
 

@@ -20,6 +20,12 @@ def shipped(kind: str) -> Path:
     return Path(str(files(f"ddizoo_{kind}")))
 
 
+def cache_folder() -> Path:
+    from pooch import os_cache
+
+    return Path(os.environ.get("DDIZOO_CACHE") or os_cache("ddizoo"))
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or folder, which takes the place of `path` only if the block ends well."""

@@ -3,11 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
+
+from Stemmer import Stemmer
 
 from ddizoo.records import Document
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
 WORD = re.compile(r"\w+")
+TERM = re.compile(r"\w\w+")
+_stem = lru_cache(maxsize=1 << 18)(Stemmer("english", 0).stemWord)
 LONG_SENTENCE = 10
 """Words. Shorter sentences recur by chance."""
 
@@ -15,6 +20,12 @@ LONG_SENTENCE = 10
 def tokens(text: str) -> list[str]:
     """Words and single marks, in lower case."""
     return TOKEN.findall(text.lower())
+
+
+def terms(text: str, stem: bool = False) -> list[str]:
+    """Words of two characters or more, in lower case, or their English stems."""
+    words = TERM.findall(text.lower())
+    return list(map(_stem, words)) if stem else words
 
 
 class Overlap:

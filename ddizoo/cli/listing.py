@@ -13,7 +13,9 @@ from ddizoo.training import recipe
 
 
 def add(commands: Any) -> None:
-    parser = commands.add_parser("list", help="list the installed models, data, recipes, suites and checkpoints")
+    parser = commands.add_parser(
+        "list", help="list the installed models, data, strategies, recipes, suites and checkpoints"
+    )
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--check", action="store_true", help="import each plugin, and fail if one is broken")
     parser.set_defaults(run=run)
@@ -25,7 +27,7 @@ def _describe(plugin: registry.Plugin, check: bool) -> dict[str, Any]:
         registry.find(plugin.kind, plugin.name)
         if check:
             loaded = plugin.load()
-            row["task"] = ", ".join(getattr(loaded, "tasks", ())) or loaded.task
+            row["task"] = ", ".join(getattr(loaded, "tasks", ())) or getattr(loaded, "task", None)
     except DdizooError as error:
         row["error"] = str(error)
     return {key: value for key, value in row.items() if value}
@@ -35,6 +37,7 @@ def run(options: argparse.Namespace) -> int:
     plugins = {
         "models": [_describe(plugin, options.check) for plugin in registry.plugins("model")],
         "data": [_describe(plugin, options.check) for plugin in registry.plugins("data")],
+        "strategies": [_describe(plugin, options.check) for plugin in registry.plugins("strategy")],
     }
     names = {kind: recipe.shipped_names(kind) for kind in ("recipes", "suites")}
     names["checkpoints"] = manifest.shipped_names()

@@ -4,5 +4,6 @@ from ddizoo.data.base import Corpus, Split
 from ddizoo.data.download import fetch
 from ddizoo.data.entities import EntityCorpus
 from ddizoo.data.relations import ALL_TASKS, RelationCorpus
+from ddizoo.data.retrieval import RetrievalCorpus
 
-__all__ = ["ALL_TASKS", "Corpus", "EntityCorpus", "RelationCorpus", "Split", "fetch"]
+__all__ = ["ALL_TASKS", "Corpus", "EntityCorpus", "RelationCorpus", "RetrievalCorpus", "Split", "fetch"]

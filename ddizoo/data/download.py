@@ -6,6 +6,7 @@ from pathlib import Path
 import pooch
 
 from ddizoo.errors import DdizooError, one_line
+from ddizoo.storage import cache_folder
 
 
 def mirrored(name: str) -> Path | None:
@@ -21,7 +22,7 @@ def fetch(name: str, url: str, sha256: str) -> Path:
         if pooch.file_hash(str(path)) != sha256:
             raise DdizooError(f"{path}: its checksum is not the published one; replace it with {url}")
         return path
-    target = Path(os.environ.get("DDIZOO_CACHE") or pooch.os_cache("ddizoo")) / name
+    target = cache_folder() / name
     try:
         return Path(pooch.retrieve(url, f"sha256:{sha256}", fname=target.name, path=target.parent))
     except (OSError, ValueError) as error:

@@ -52,6 +52,8 @@ def blocks(element: Element) -> str:
 
 def _pieces(element: Element, in_row: bool) -> Iterator[str]:
     name = local_name(element)
+    if name == "caption" and local_name(element.getparent()) == "item":
+        return  # its bullet
     # A cell of several paragraphs or items holds several statements, which must not be paired with one another.
     alone = in_row and name != "tr" and (name == "br" or element.getprevious() is None)
     yield " | " if name in ("td", "th") else "" if name not in BLOCKS else " " if alone else "\0"

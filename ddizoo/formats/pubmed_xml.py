@@ -8,12 +8,14 @@ from ddizoo.formats.reading import Items, article
 from ddizoo.formats.sources import Source
 from ddizoo.records import Document
 
+RECORDS = ["PubmedArticle", "PubmedBookArticle"]
+
 
 def read(source: Source) -> Items:
-    return xml.records(source, ["PubmedArticle", "PubmedBookArticle"], _document)
+    return xml.records(source, RECORDS, document)
 
 
-def _document(record: xml.Element) -> Document:
+def document(record: xml.Element) -> Document:
     def first(*paths: str) -> str:
         return next((text for path in paths if (text := xml.flat_text(record.find(path)))), "")
 

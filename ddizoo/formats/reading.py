@@ -36,6 +36,11 @@ def abstract_of(document: Document) -> str:
     return document.text.removeprefix(document.title or "").strip()
 
 
+def whole_text(document: Document) -> str:
+    """The text with the title before it, once."""
+    return f"{document.title or ''}\n{abstract_of(document)}"
+
+
 def json_items(source: Source, prefix: str) -> Iterator[tuple[int, Any]]:
     """The numbered items of an array in a JSON file, one at a time."""
     with source.open() as stream:

@@ -12,7 +12,7 @@ from ddizoo.formats.sources import Source
 from ddizoo.records import Document
 
 TEXT, ABSTRACT, TITLE = ("text", "sentence"), ("abstract", "abstract_note"), ("title", "article_title")
-PMID = ("pmid", "pubmed_id")
+PMID = ("pmid", "pubmed_id", "pubmedid")
 ID = ("id", "pmid", "key", "record_id")
 HEADER_WITHIN = 10
 FORMULA = re.compile(r"'*\s*[=+@\t\r-]")

@@ -71,7 +71,9 @@ def flat_text(element: Element | None) -> str:
         return ""
     for inner in (inner for math in element.iter("{*}math") for inner in math.iterdescendants()):
         inner.text, inner.tail = (inner.text or "").strip(), None  # a formula is indented like a tree
-    return re.sub(r"\s*\n\s*", " ", "".join(map(str, element.itertext()))).strip()
+    for line_break in element.iter("{*}br"):
+        line_break.text = "\n"
+    return re.sub(r"\s*[\n\t]\s*| {2,}", " ", "".join(map(str, element.itertext()))).strip()
 
 
 def attribute(element: Element, name: str) -> str:

@@ -1,6 +1,5 @@
 """Write extractions as they come: a table for the terminal, JSON Lines, CSV or an HTML page."""
 
-import re
 import shutil
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,13 +8,11 @@ from typing import IO, Any, NamedTuple
 
 import msgspec
 
+from ddizoo.errors import one_line
 from ddizoo.formats import jsonl, table
 from ddizoo.records import Document
 from ddizoo.reports.rows import Finding, Pair, by_pair, findings
 from ddizoo.templates import generate
-
-CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-"""What a terminal might take for a command."""
 
 
 def write_jsonl(stream: IO[str], documents: Iterable[Document], pairs: bool) -> None:
@@ -55,9 +52,7 @@ def write_table(stream: IO[str], documents: Iterable[Document], pairs: bool) -> 
     shown = False
     for row in rows:
         for cells in [row] if shown else [list(columns), row]:
-            texts = [
-                CONTROL.sub(" ", f"{cell:.2f}" if isinstance(cell, float) else str(cell)).strip() for cell in cells
-            ]
+            texts = [one_line(f"{cell:.2f}" if isinstance(cell, float) else cell) for cell in cells]
             # Piped, a row is one line, which suits grep.
             wrapped = map(textwrap.wrap, texts, widths) if stream.isatty() else ([text] for text in texts)
             for line in zip_longest(*wrapped, fillvalue=""):

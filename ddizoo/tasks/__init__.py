@@ -8,6 +8,7 @@ from ddizoo.tasks.estimator import EstimatorModel
 from ddizoo.tasks.extraction import extracted
 from ddizoo.tasks.label_interactions import LabelModel
 from ddizoo.tasks.relations import RelationModel
+from ddizoo.tasks.retrieval import RetrievalModel
 from ddizoo.tasks.schemes import BeginInside, InOrOut, NameLength, Scheme
 from ddizoo.tasks.transformer import TransformerModel
 from ddizoo.tasks.vectors import Word2VecModel
@@ -24,6 +25,7 @@ __all__ = [
     "Part",
     "Precision",
     "RelationModel",
+    "RetrievalModel",
     "Scheme",
     "Task",
     "TransformerModel",

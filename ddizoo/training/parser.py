@@ -87,8 +87,8 @@ class Parser(LightningCLI):
     def options(self, section: str) -> dict[str, Any]:
         return dict(vars(self.config_init[section]))
 
-    def build_trainer(self, callbacks: list[Callback], loggers: list[Any]) -> Trainer:
-        config = self.options("trainer")
+    def build_trainer(self, callbacks: list[Callback], loggers: list[Any], **changes: Any) -> Trainer:
+        config = self.options("trainer") | changes
         cuda = config["accelerator"] in ("auto", "gpu", "cuda") and torch.cuda.is_available()
         config["precision"] = config["precision"] or fastest(torch.device("cuda" if cuda else "cpu"))
         if config["strategy"] == "auto" and (str(config["devices"]) != "1" or config["num_nodes"] > 1):

@@ -10,7 +10,7 @@ from typing import Any
 from ddizoo import registry
 from ddizoo.errors import DdizooError, at
 from ddizoo.formats import SUFFIXES, plain, read_source, reader_of
-from ddizoo.formats.reading import abstract_of
+from ddizoo.formats.reading import whole_text
 from ddizoo.formats.sources import sources
 from ddizoo.storage import replacing, write_text
 from ddizoo.vectors.reading import is_binary, record_path
@@ -77,4 +77,4 @@ def texts(files: Sequence[str | os.PathLike[str]]) -> Iterator[str]:
             if reader_of(source) is plain.read:
                 yield from (line for _, line in source.lines())
                 continue
-        yield from (f"{document.title or ''}\n{abstract_of(document)}" for document in read_source(source))
+        yield from map(whole_text, read_source(source))
