@@ -11,11 +11,12 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ddizoo.data.batching import Batch, Example
-from ddizoo.errors import DdizooError
+from ddizoo.errors import DdizooError, unknown
 from ddizoo.records import Document, Mention
 from ddizoo.sentences import with_sentences
 from ddizoo.tasks.base import Task
 from ddizoo.tasks.schemes import BeginInside, Name, Scheme
+from ddizoo.words import WORD
 
 
 class EntityModel(Task):
@@ -27,6 +28,7 @@ class EntityModel(Task):
     Args:
         sentences_per_source: The most sentences of one `meta.source` in an epoch, drawn anew each time.
         consistency: How far a word's type follows that of the same word elsewhere in its document, from 0 to 1.
+        type_odds: Multiply the odds of these types in prediction, such as one that is rare in the training data.
         label_smoothing: The share of each target that is spread over all classes.
     """
 
@@ -39,6 +41,7 @@ class EntityModel(Task):
         *,
         sentences_per_source: int | None = None,
         consistency: float = 0.0,
+        type_odds: dict[str, float] | None = None,
         label_smoothing: float = 0.0,
         **options: Any,
     ) -> None:
@@ -49,6 +52,9 @@ class EntityModel(Task):
             raise DdizooError(f"{type(self).__name__} finds no types; set --data.typed false")
         self.examples_per_group, self.consistency = sentences_per_source, consistency
         self.label_smoothing = label_smoothing
+        if strange := (type_odds or {}).keys() - self.labels:
+            raise DdizooError(f"type_odds: {unknown('type', min(strange), self.labels)}")
+        self.odds = np.array([(type_odds or {}).get(label, 1) for label in self.labels], np.float32)
         self.classes = self.scheme.classes(len(self.labels))
 
     @classmethod
@@ -104,11 +110,11 @@ class EntityModel(Task):
         if not parts:
             return []
         words, probabilities = map(np.concatenate, zip(*parts, strict=True))
-        if self.consistency:
+        if len(self.labels) > 1 and issubclass(self.scheme, BeginInside):
             _, same = np.unique([hash(document.text[a:b].lower()) for a, b in words.tolist()], return_inverse=True)
-            probabilities = self.scheme.blended(probabilities, same, self.consistency)
+            probabilities = self.scheme.retyped(probabilities, self.odds, same, self.consistency)
         sentence = np.searchsorted([start for start, _ in document.sentence_spans()], words[:, 0], "right")
-        return [
-            Mention(id=f"m{n}", spans=[(int(words[first, 0]), int(words[end - 1, 1]))], type=self.labels[label])
-            for n, (first, end, label) in enumerate(self.scheme.names(probabilities, sentence))
-        ]
+        names = self.scheme.names(probabilities, sentence)
+        found = (((int(words[first, 0]), int(words[end - 1, 1])), self.labels[label]) for first, end, label in names)
+        worded = ((span, kind) for span, kind in found if WORD.search(document.text, *span))  # a lone mark is no name
+        return [Mention(id=f"m{number}", spans=[span], type=kind) for number, (span, kind) in enumerate(worded)]

@@ -36,13 +36,6 @@ class Scheme(ABC):
     def names(probabilities: Probabilities, sentence: Integers) -> Iterator[Name]:
         """Names in order, apart, and each within one `sentence`, which numbers every word's."""
 
-    @staticmethod
-    def blended(probabilities: Probabilities, same: Integers, share: float) -> Probabilities:
-        """Move each row by `share` towards the mean of the rows that have its number in `same`."""
-        totals = np.zeros((same.max() + 1, probabilities.shape[1]), np.float32)
-        np.add.at(totals, same, probabilities)
-        return probabilities + share * (totals[same] / np.bincount(same)[same, None] - probabilities)
-
 
 def _runs(inside: NDArray[np.bool_], fresh: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
     """The stretches of words that are `inside`, cut before each that is `fresh`."""
@@ -76,14 +69,23 @@ class BeginInside(Scheme):
             yield Name(first, end, int((begin[first:end] + rest[first:end]).sum(0).argmax()))
 
     @staticmethod
-    def blended(probabilities: Probabilities, same: Integers, share: float) -> Probabilities:
-        """Only the labels are blended: whether "sodium" is in a name, or starts it, depends on its place alone."""
-        begin, rest = probabilities[:, 1::2], probabilities[:, 2::2]
-        labels = Scheme.blended(begin + rest, same, share)
-        labels /= labels.sum(1, keepdims=True).clip(min=1e-12)
-        blended = probabilities.copy()
-        blended[:, 1::2], blended[:, 2::2] = (labels * part.sum(1, keepdims=True) for part in (begin, rest))
-        return blended
+    def retyped(probabilities: Probabilities, odds: Probabilities, same: Integers, share: float) -> Probabilities:
+        """Weigh the labels by `odds`, and move each word's by `share` towards those of the words that are the `same`.
+
+        The bounds stay: whether "sodium" is in a name, or starts it, depends on its place alone.
+        """
+        parts = probabilities[:, 1::2], probabilities[:, 2::2]
+
+        def scaled(labels: Probabilities, to: Probabilities) -> Probabilities:
+            return labels * (to.sum(1) / labels.sum(1).clip(min=1e-12))[:, None]
+
+        labels = scaled(np.add(*parts) * odds, np.add(*parts))
+        totals = np.zeros_like(labels)
+        np.add.at(totals, same, labels)
+        labels += share * (totals[same] / np.bincount(same)[same, None] - labels)
+        retyped = probabilities.copy()
+        retyped[:, 1::2], retyped[:, 2::2] = (scaled(labels, part) for part in parts)
+        return retyped
 
 
 class InOrOut(Scheme):

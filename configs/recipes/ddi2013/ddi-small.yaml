@@ -4,6 +4,12 @@ model:
   init_args:
     entities:
       model: tagger
+      model.lora_rank: 16
+      model.head_lr: 1.5e-3
+      model.sentences_per_source: 2500
+      model.swap_names: 0.3
+      model.type_odds: {drug_n: 10.0}
+      trainer.max_epochs: 6
     relations:
       model: onepass
       model.lora_rank: 16

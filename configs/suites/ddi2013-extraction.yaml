@@ -1,0 +1,4 @@
+# From the raw sentences of the relation test set to its interactions.
+data: ddi2013
+recipes:
+  - ddi2013/ddi-small
