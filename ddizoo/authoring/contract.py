@@ -1,4 +1,4 @@
-"""Name and run the contract tests of a registered model or corpus."""
+"""Name and run the contract tests of a registered model, corpus or strategy."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -9,11 +9,17 @@ from ddizoo.errors import one_line, unknown
 
 
 def _contract(plugin: str) -> Any:
+    from ddizoo.authoring.composite_checks import CompositeChecks
     from ddizoo.authoring.corpus_checks import CorpusChecks
     from ddizoo.authoring.model_checks import ModelChecks
+    from ddizoo.authoring.strategy_checks import StrategyChecks
 
-    name = plugin.rpartition(":")[2]
-    return CorpusChecks if name in registry.names("data") and name not in registry.names("model") else ModelChecks
+    if (name := plugin.rpartition(":")[2]) not in registry.names("model"):
+        if name in registry.names("data"):
+            return CorpusChecks
+        if name in registry.names("strategy"):
+            return StrategyChecks
+    return CompositeChecks if registry.find("model", plugin).load().part_tasks else ModelChecks
 
 
 def checks(plugin: str) -> list[str]:
@@ -22,7 +28,7 @@ def checks(plugin: str) -> list[str]:
 
 
 @cache
-def _subject(plugin: str, options: tuple[tuple[str, Any], ...]) -> Any:
+def subject(plugin: str, options: tuple[tuple[str, Any], ...]) -> Any:
     return _contract(plugin)(plugin, dict(options))
 
 
@@ -30,12 +36,12 @@ def check(plugin: str, name: str, **options: Any) -> None:
     """Run one check, which raises AssertionError if it fails. `options` go to the plugin's class."""
     if name not in checks(plugin):
         raise unknown("check", name, checks(plugin))
-    getattr(_subject(plugin, tuple(options.items())), f"check_{name}")()
+    getattr(subject(plugin, tuple(options.items())), f"check_{name}")()
 
 
 def run_checks(plugin: str) -> Iterator[tuple[str, str | None]]:
     """Yield each check's name, and why it failed if it did."""
-    _subject(plugin, ())
+    subject(plugin, ())
     for name in checks(plugin):
         try:
             check(plugin, name)

@@ -26,8 +26,8 @@ class ModelChecks:
     def __init__(self, name: str, options: dict[str, Any]) -> None:
         self.model_class: type[Task] = registry.find("model", name).load()
         self.scratch = tempfile.TemporaryDirectory()
-        self.corpus = CORPORA[self.model_class.task]()
-        self.documents = self.corpus.gold("test")
+        self.corpus = CORPORA[self.model_class.task](**self.model_class.data_options())
+        self.documents = self.corpus.documents("train")
         self.options: dict[str, Any] = (
             {"lr": 2e-3, "head_lr": 3e-3, "batch_size": 5} | self.corpus.model_arguments() | options
         )
@@ -51,7 +51,7 @@ class ModelChecks:
             return model(collate(examples))
 
     def _f1(self, precision: Any) -> float:
-        return self.corpus.score("test", self.model.predict(self.documents, precision)).scores["f1"]
+        return self.corpus.score("test", self.model.predict(self.corpus.documents("test"), precision)).scores["f1"]
 
     def check_overfits_a_tiny_set(self) -> None:
         f1 = self._f1("32-true")
@@ -79,9 +79,11 @@ class ModelChecks:
         _require_close(alone, self._forward(self.model, examples), "with the rest of the batch")
 
     def check_ignores_the_gold(self) -> None:
-        bare = [replace(document, relations=[]) for document in self.documents]
-        same = self.model.predict(bare, "32-true") == self.model.predict(self.documents, "32-true")
-        require(same, "its predictions change when the gold relations are removed")
+        hidden: Any = {"relations": [], "label": None} | ({"mentions": []} if self.model.task == "entities" else {})
+        bare = [replace(document, **hidden) for document in self.documents]
+        one, other = (self.model.predict(documents, "32-true") for documents in (bare, self.documents))
+        same = [(d.mentions, d.relations, d.meta) for d in one] == [(d.mentions, d.relations, d.meta) for d in other]
+        require(same, "its predictions change when the gold is removed")
 
     def check_takes_empty_input(self) -> None:
         require(self.model.predict([]) == [], "no documents must give no documents")
@@ -97,7 +99,7 @@ class ModelChecks:
 
     def check_runs_in_bf16(self) -> None:
         with torch.autocast("cpu", torch.bfloat16):
-            loss = self.model.loss(collate(self.model.examples(self.documents[:2], training=True)))
+            loss = self.model.loss(collate(self.model.examples(self.documents, training=True)[:2]))
         require(loss.isfinite(), "its loss is not finite")
         if loss.requires_grad:
             loss.backward()

@@ -5,23 +5,29 @@ import re
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import cast
 
 from ddizoo import registry
 from ddizoo.errors import DdizooError, unknown
 from ddizoo.storage import replacing
 from ddizoo.templates import render
 
-EXAMPLE_DATA = {"relations": "ddi2013", "label-interactions": "tac2018"}
+EXAMPLE_DATA = {
+    "relations": "ddi2013",
+    "entities": "ddi2013-ner",
+    "label-interactions": "tac2018",
+    "retrieval": "pubmed-pool",
+}
 """The tasks that have a template, with the corpus that a new recipe names."""
 
 
 def scaffold(name: str, task: str, parent: Path) -> Path:
-    """Write the package of a model of `task`, or of a corpus if that is "data", to PARENT/NAME."""
+    """Write a package to PARENT/NAME. Its `task` is a model's, or "data" for a corpus, or "strategy"."""
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*", name):
         raise DdizooError(f"{name!r} cannot name a package; use letters, digits and hyphens, such as my-model")
-    if task not in (*EXAMPLE_DATA, "data"):
-        raise unknown("task", task, [*EXAMPLE_DATA, "data"])
-    if name in registry.names("data" if task == "data" else "model"):
+    if task not in (*EXAMPLE_DATA, *registry.GROUPS):
+        raise unknown("task", task, [*EXAMPLE_DATA, *registry.GROUPS])
+    if name in registry.names(cast(registry.Kind, task) if task in registry.GROUPS else "model"):
         raise DdizooError(f"{name!r} is already registered; choose another name")
     folder = parent / name
     if folder.exists():
@@ -32,7 +38,8 @@ def scaffold(name: str, task: str, parent: Path) -> Path:
     # Under src/, the module is not hidden by the project's folder of the same name when Python starts beside that.
     files = {"pyproject.toml": "pyproject.toml", f"src/{module}.py": f"{task}.py", f"tests/test_{module}.py": "test.py"}
     files |= {"README.md": "README.md", "recipe.yaml": "recipe.yaml"}
-    values = {"name": name, "module": module, "task": task, "data": EXAMPLE_DATA.get(task)}
+    group = registry.GROUPS.get(task, registry.MODEL_GROUP + task.replace("-", "_"))
+    values = {"name": name, "module": module, "task": task, "data": EXAMPLE_DATA.get(task), "group": group}
     with replacing(folder) as scratch:
         for path, template in files.items():
             (scratch / path).parent.mkdir(parents=True, exist_ok=True)

@@ -2,12 +2,14 @@
 
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import torch
+from msgspec.structs import replace
 
-from ddizoo.data import Corpus, Split
+from ddizoo.data import ALL_TASKS, Corpus, RetrievalCorpus, Split
 from ddizoo.data.sample import Sample
 from ddizoo.data.tac import TAC2019
 from ddizoo.formats.tac_xml import EFFECT, PD, PK, PRECIPITANT, UNSPECIFIED, Label
@@ -18,7 +20,9 @@ class TinyRelations(Sample):
     """Every split is the same ten sentences."""
 
     def read(self, split: Split) -> Iterator[Document]:
-        return iter(list(super().read("train"))[::4][:10])
+        # A word model takes a word that it has seen once for an unknown one, so a tagger sees each thrice.
+        copies = ("", "-2", "-3") if (self.task, split) == ("entities", "train") else ("",)
+        return (replace(d, id=d.id + copy) for d in list(super().read("train"))[::4][:10] for copy in copies)
 
 
 class TinyLabels(TAC2019):
@@ -38,7 +42,22 @@ class TinyLabels(TAC2019):
         yield label.document()
 
 
-CORPORA: dict[str, type[Corpus]] = {"relations": TinyRelations, "label-interactions": TinyLabels}
+class TinyAbstracts(RetrievalCorpus):
+    """The same sentences, of which those with an interaction of the first one's type are relevant."""
+
+    def read(self, split: Split) -> Iterator[Document]:
+        documents = TinyRelations().gold("test")
+        types = [{relation.type for relation in document.relations} for document in documents]
+        return (
+            Document(id=d.id, text=d.text, label=int(own == types[0])) for d, own in zip(documents, types, strict=True)
+        )
+
+
+CORPORA: dict[str, Callable[..., Corpus]] = {
+    **{task: partial(TinyRelations, task=task) for task in ALL_TASKS},
+    "label-interactions": TinyLabels,
+    "retrieval": TinyAbstracts,
+}
 
 
 def tiny_encoder(folder: Path) -> str:

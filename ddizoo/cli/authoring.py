@@ -10,9 +10,9 @@ def add(commands: Any) -> None:
     actions = plugin.add_subparsers(required=True, metavar="ACTION")
     parser = actions.add_parser("new", help="scaffold an installable package in ./NAME")
     parser.add_argument("name", metavar="NAME")
-    parser.add_argument("--task", default="relations", help="the model's task, or `data` for a corpus")
+    parser.add_argument("--task", default="relations", help="the model's task; `data` for a corpus; or `strategy`")
     parser.set_defaults(run=new)
-    parser = actions.add_parser("check", help="run the contract tests on an installed model or corpus")
+    parser = actions.add_parser("check", help="run the contract tests on an installed model, corpus or strategy")
     parser.add_argument("name", metavar="NAME")
     parser.set_defaults(run=check)
 

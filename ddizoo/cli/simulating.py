@@ -104,8 +104,11 @@ def print_study(done: "Study") -> None:
 
     header = ["scheme", "gain on its validation set", "gain on the test set", f"{PROPOSED} less it, on the test set"]
     gaps = (
-        [name, *(gap(on, name, name, 1) for on in ("validation", "test"))]
-        + [gap("test", PROPOSED, name, last) if name != PROPOSED and PROPOSED in done.reviewed else ""]
+        [
+            name,
+            *(gap(on, name, name, 1) for on in ("validation", "test")),
+            gap("test", PROPOSED, name, last) if name != PROPOSED and PROPOSED in done.reviewed else "",
+        ]
         for name in done.reviewed
     )
     print_table(header, gaps, f"Precision at recall 0.99, from round 1 to {last}, with 95% intervals over seeds")

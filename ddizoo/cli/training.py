@@ -85,7 +85,7 @@ def _recipe(options: argparse.Namespace) -> Recipe:
         folder = locate(options.checkpoint)
         manifest = read_manifest(folder)
         if options.input:
-            data = "tac2019" if manifest.task == "label-interactions" else "files"
+            data = {"label-interactions": "tac2019", "retrieval": "abstracts"}.get(manifest.task, "files")
             recipe = merged({key: value for key, value in recipe.items() if key != "data"}, {"data": data})
             recipe = merged(recipe, {"data.test": options.input})
         elif "data" not in recipe and (folder.parent / "recipe.yaml").is_file():

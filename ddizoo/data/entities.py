@@ -45,11 +45,12 @@ class EntityCorpus(Corpus):
         """Only the training documents keep their mentions."""
         if split not in self._given:
             bare = (replace(d, relations=[], pairs=None) for d in self.gold(split))
-            shown = (self._learnt(d) if split == "train" else replace(d, mentions=[]) for d in bare)
+            shown = (self.learnt(d) if split == "train" else replace(d, mentions=[]) for d in bare)
             self._given[split] = [with_sentences(document) for document in shown]
         return self._given[split]
 
-    def _learnt(self, document: Document) -> Document:
+    def learnt(self, document: Document) -> Document:
+        """With the mentions and types that count."""
         kept = (m for m in document.mentions if self.typed or not self.untyped_names or m.type in self.untyped_names)
         return replace(document, mentions=[replace(m, type=(self.typed and m.type) or ANY_TYPE) for m in kept])
 

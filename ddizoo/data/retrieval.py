@@ -1,14 +1,16 @@
 """The base of corpora whose documents are relevant or not."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
 from ddizoo.data.base import Corpus, Split
+from ddizoo.errors import DdizooError, at
+from ddizoo.formats import read
 from ddizoo.metrics.report import Report, align
-from ddizoo.metrics.retrieval import score_documents
+from ddizoo.metrics.retrieval import relevance, score_documents
 from ddizoo.records import Document
 
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
@@ -37,9 +39,11 @@ class RetrievalCorpus(Corpus):
         return len(self.gold(split)), "abstracts"
 
     def documents(self, split: Split) -> list[Document]:
-        return [replace(d, meta={}, label=d.label if split == "train" else None) for d in self.gold(split)]
+        return self.gold(split) if split == "train" else [replace(d, label=None) for d in self.gold(split)]
 
     def score(self, split: Split, predicted: Sequence[Document]) -> Report:
+        if unlabelled := [document.id for document in self.gold(split) if document.label is None]:
+            raise DdizooError(f"document {unlabelled[0]!r} of the {split} split has no label; give it 1 or 0")
         return score_documents(self.gold(split), align(self.gold(split), predicted))
 
 
@@ -52,3 +56,32 @@ class GivenDocuments(RetrievalCorpus):
 
     def read(self, split: Split) -> Sequence[Document]:
         return self.given
+
+
+class Abstracts(RetrievalCorpus):
+    """Your own abstracts, in any readable format, each with a `label` such as 1 or 0.
+
+    Args:
+        train: A file, folder or .zip to train on.
+        validation: The same, to choose the best epoch on. By default it is held out from `train`.
+        test: The same, to test or predict on.
+        licence: The corpus's licence, for the model card.
+    """
+
+    def __init__(
+        self,
+        *,
+        train: str | None = None,
+        validation: str | None = None,
+        test: str | None = None,
+        licence: str = "unknown",
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self.paths, self.licence = {"train": train, "validation": validation, "test": test}, licence
+
+    def read(self, split: Split) -> Iterator[Document]:
+        for document in read(path) if (path := self.paths[split]) else ():
+            with at(f"{path}: document {document.id!r}"):
+                label = relevance(document.label)
+            yield replace(document, label=None if label is None else int(label))

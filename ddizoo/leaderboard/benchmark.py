@@ -17,9 +17,11 @@ import torch
 
 from ddizoo import registry
 from ddizoo.errors import DdizooError, one_line
+from ddizoo.leaderboard import replays
 from ddizoo.leaderboard.cell import Job
 from ddizoo.leaderboard.results import RESULTS, Identity, read_result, result_path, with_shipped
 from ddizoo.leaderboard.suite import Cell, cells
+from ddizoo.screening import simulation
 from ddizoo.storage import write_text
 from ddizoo.training.recipe import Recipe, component, merged
 
@@ -86,8 +88,12 @@ def benchmark(
 
 
 def identify(cell: Cell, checksums: dict[bytes, str]) -> Identity:
-    plugin = _version(cell.recipe)
     corpus = registry.find("data", component(cell.recipe, "data")).load()
+    if "strategy" in cell.recipe:
+        plugin = f"{registry.find('strategy', cell.recipe['strategy']).version()},{simulation.VERSION}"
+        pools = replays.pools_of(corpus(**cell.recipe["data"]["init_args"]))
+        return Identity(_digest(cell.recipe), replays.checksum(pools), plugin)
+    plugin = _version(cell.recipe)
     key = msgspec.json.encode([cell.recipe["data"], cell.split])
     if key not in checksums:
         splits = dict.fromkeys(["train", "validation", cell.split])  # a sweep never reads the test split

@@ -3,22 +3,26 @@
 import platform
 import resource
 import sys
+import time
 from importlib.metadata import version
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import msgspec
 import torch
 from filelock import FileLock
 from msgspec import Struct
 
+from ddizoo import registry
 from ddizoo.data import Split
 from ddizoo.hub.manifest import without_paths
+from ddizoo.leaderboard import replays
 from ddizoo.leaderboard.results import FORMAT, Cost, Identity, Result, compact
 from ddizoo.leaderboard.suite import Cell
 from ddizoo.leaderboard.timing import hardware, timed_predictions
 from ddizoo.precision import Precision
 from ddizoo.tasks import Task
+from ddizoo.training.recipe import component
 from ddizoo.training.run import LAST, Run
 
 LIBRARIES = ("ddizoo", "torch", "lightning", "transformers", "torchmetrics", "scikit-learn", "gensim")
@@ -32,43 +36,77 @@ class Job(Struct):
     wandb: str | None
 
 
-def run_job(job: Job) -> None:
-    cell, folder, split = job.cell, Path(job.folder), cast(Split, job.cell.split)
+def _common(job: Job, plugin: registry.Plugin, versions: dict[str, str]) -> dict[str, Any]:
+    cell, own = job.cell, {"python": platform.python_version(), plugin.package: plugin.package_version}
+    return {
+        "format": FORMAT,
+        "suite": cell.suite,
+        "recipe": cell.name,
+        "seed": cell.seed,
+        "model": plugin.name,
+        "data": registry.find("data", component(cell.recipe, "data")).name,
+        "identity": job.identity,
+        "versions": own | {name: version(name) for name in LIBRARIES} | versions,
+    }
+
+
+def _peak_memory_mb() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+
+
+def replayed(job: Job) -> Result:
+    recipe, plugin = job.cell.recipe, registry.find("strategy", job.cell.recipe["strategy"])
+    corpus = registry.find("data", component(recipe, "data")).load()(**recipe["data"]["init_args"])
+    pools, start = replays.pools_of(corpus), time.perf_counter()
+    orders = replays.orders(pools, recipe["strategy"], job.cell.seed)
+    seconds, read = time.perf_counter() - start, sum(len(own["order"][0]) for own in orders.values())
+    return Result(
+        **_common(job, plugin, {"scipy": version("scipy")}),
+        encoder=None,
+        split="whole",
+        split_checksum=job.identity.data,
+        measure=replays.MEASURE,
+        caveat=corpus.caveat,
+        config=recipe,
+        hardware=hardware(torch.device("cpu"), "32-true"),
+        cost=Cost(round(seconds, 1), 0, round(read / seconds, 1), "labels", _peak_memory_mb(), 0),
+        facts=corpus.facts(),
+        best_epoch=0,
+        validation_f1=0.0,
+        scores=replays.scores(pools, orders),
+        counts=[],
+        predictions=orders,
+        headline=replays.HEADLINE,
+    )
+
+
+def trained(job: Job) -> Result:
+    cell, split = job.cell, cast(Split, job.cell.split)
     run = Run(cell.recipe | {"seed_everything": cell.seed}, wandb=job.wandb)
     if str(run.parser.config.trainer.devices) != "1":
         raise SystemExit("a cell runs on one device; leave out trainer.devices, and cells spread over the GPUs")
-    model = run.fit(folder, resume=True).to(run.trainer.strategy.root_device)
+    model = run.fit(Path(job.folder), resume=True).to(run.trainer.strategy.root_device)
     precision = cast(Precision, run.trainer.precision)
     predictions, throughput = timed_predictions(model, run.corpus, split, precision)
     report = run.score(split, predictions)
     run.close()
-    plugin = run.parser.plugins["model"]
     encoders = (part.options.get("encoder") for part in model.modules() if isinstance(part, Task))
-    Result(
-        format=FORMAT,
-        suite=cell.suite,
-        recipe=cell.name,
-        seed=cell.seed,
-        model=plugin.name,
+    revision = model.saved_options().get("encoder_revision")
+    return Result(
+        **_common(job, run.parser.plugins["model"], {"encoder": revision} if revision else {}),
         encoder=", ".join(dict.fromkeys(without_paths(name) for name in encoders if name)) or None,
-        data=run.parser.plugins["data"].name,
         split=split,
         split_checksum=run.corpus.checksum(split),
         measure=run.corpus.measure,
         caveat=run.corpus.caveat,
-        identity=job.identity,
         config=run.recipe,
-        versions={"python": platform.python_version(), plugin.package: plugin.package_version}
-        | {name: version(name) for name in LIBRARIES}
-        | ({"encoder": revision} if (revision := model.saved_options().get("encoder_revision")) else {}),
         hardware=hardware(model.device, precision),
         cost=Cost(
             train_seconds=round(run.best.seconds, 1),
             epochs=run.trainer.current_epoch,
             throughput=throughput,
             unit=run.corpus.workload(split)[1],
-            peak_memory_mb=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            >> (20 if sys.platform == "darwin" else 10),
+            peak_memory_mb=_peak_memory_mb(),
             peak_gpu_memory_mb=torch.cuda.max_memory_allocated() >> 20 if model.device.type == "cuda" else 0,
         ),
         facts=run.corpus.facts() | model.facts(),
@@ -77,8 +115,13 @@ def run_job(job: Job) -> None:
         scores=report.scores,
         counts=report.counts,
         predictions=compact(run.corpus.gold(split), predictions),
-    ).write(Path(job.result))
-    (folder / LAST).unlink(missing_ok=True)
+    )
+
+
+def run_job(job: Job) -> None:
+    (replayed if "strategy" in job.cell.recipe else trained)(job).write(Path(job.result))
+    for state in Path(job.folder).rglob(LAST):
+        state.unlink()
 
 
 def main(path: Path) -> None:

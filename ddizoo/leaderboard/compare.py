@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import cast
 
 from msgspec import Struct
 
-from ddizoo.data import Corpus, Split
+from ddizoo.data import Corpus, EntityCorpus, Split
 from ddizoo.errors import DdizooError
 from ddizoo.leaderboard.results import RESULTS, Result, read_result, result_files, with_shipped
 from ddizoo.leaderboard.statistics import Difference, difference
@@ -46,9 +47,8 @@ def compare(first: str, second: str, results: Path = RESULTS) -> Comparison:
     )
     if corpus.checksum(split) != other.checksum(other_split) or corpus.measure != other.measure:
         raise DdizooError(f"{first} and {second} were scored on different data; compare runs of one ranking")
-    directed = getattr(corpus, "directed", False)
     documents = zip(corpus.gold(split), ours, theirs, strict=True)
-    sentences = [sentence for three in documents for sentence in _differences(three, directed)]
+    sentences = [sentence for three in documents for sentence in _differences(three, corpus)]
     pairs = [pair for sentence in sentences for pair in sentence.differences]
     return Comparison(
         f1=[corpus.score(split, predictions).scores["f1"] for predictions in (ours, theirs)],
@@ -82,7 +82,13 @@ def _tested(folder: str) -> tuple[Corpus, Split, list[Document]]:
     return run.corpus, "test", run.predict()
 
 
-def _answers(document: Document, directed: bool) -> dict[tuple[Spans, Spans], str]:
+def _answers(document: Document, corpus: Corpus) -> dict[tuple[Spans, Spans], str]:
+    """By what each is about: two mentions; or one mention, or a whole document, as the second alone."""
+    if corpus.task == "retrieval":
+        return {((), ((0, min(len(document.text), 80)),)): "relevant"} if document.label else {}
+    if corpus.task == "entities":
+        return {((), tuple(m.spans)): str(m.type) for m in cast(EntityCorpus, corpus).learnt(document).mentions}
+    directed = getattr(corpus, "directed", False)
     spans = {mention.id: tuple(mention.spans) for mention in document.mentions}
     found = defaultdict(set)
     for relation in document.relations:
@@ -92,13 +98,14 @@ def _answers(document: Document, directed: bool) -> dict[tuple[Spans, Spans], st
     return {pair: ", ".join(sorted(types)) for pair, types in found.items()}
 
 
-def _differences(documents: Sequence[Document], directed: bool) -> Iterator[Sentence]:
-    gold, ours, theirs = (_answers(document, directed) for document in documents)
+def _differences(documents: Sequence[Document], corpus: Corpus) -> Iterator[Sentence]:
+    gold, ours, theirs = (_answers(document, corpus) for document in documents)
     text, found = documents[0].text, defaultdict(list)
+    unnamed = "(the label's drug)" if corpus.task == "label-interactions" else ""
     for pair in sorted(ours.keys() | theirs.keys()):
         if ours.get(pair) != theirs.get(pair):
-            first, second = (" ".join(text[a:b] for a, b in spans) or "(the label's drug)" for spans in pair)
-            sentence = next(span for span in documents[0].sentence_spans() if span[1] > pair[1][0][0])
+            first, second = (" ".join(text[a:b] for a, b in spans) or unnamed for spans in pair)
+            sentence = next(span for span in documents[0].sentence_spans() if span[1] >= pair[1][0][1])
             answers = [side.get(pair, "none") for side in (ours, theirs)]
             found[sentence].append(Disagreement(first, second, gold.get(pair, "none"), answers))
     for (start, end), differences in sorted(found.items()):

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import Struct
 
 from ddizoo.leaderboard.results import Result
-from ddizoo.leaderboard.statistics import LEVEL, difference, interval, mean_f1, resampled
+from ddizoo.leaderboard.statistics import LEVEL, difference, interval, mean_score, resampled
 from ddizoo.storage import read_yaml, shipped
 
 
@@ -61,7 +61,9 @@ def rankings(results: Iterable[Result]) -> list[Ranking]:
     published = read_yaml(shipped("configs") / "published.yaml", dict[str, list[Quotation]])
     ranked = []
     for (data, split, measure, checksum), members in sorted(groups.items()):
-        ordered = sorted(members.values(), key=mean_f1, reverse=True)
+        ordered = sorted(
+            members.values(), key=lambda seeds: mean_score(seeds) * (-1 if seeds[0].headline == "f1" else 1)
+        )
         rows = [_row(rank, seeds, ordered[0]) for rank, seeds in enumerate(ordered, 1)]
         quoted = published.get(f"{data}, {measure}", []) if split == "test" else []
         ranked.append(Ranking(f"{data}, {split} split ({checksum[:8]}): {measure}", rows, quoted))
@@ -93,8 +95,8 @@ def _row(rank: int, results: list[Result], best: list[Result]) -> Row:
         split_checksum=first.split_checksum,
         metric=first.measure,
         seeds=sorted(result.seed for result in results),
-        mean=mean_f1(results),
-        std=stdev(result.scores["f1"] for result in results) if len(results) > 1 else None,
+        mean=mean_score(results),
+        std=stdev(result.scores[result.headline] for result in results) if len(results) > 1 else None,
         interval=interval(np.mean(resampled(results), axis=1)),
         p_against_best=p,
         tied_with_best=p is None or p >= LEVEL,

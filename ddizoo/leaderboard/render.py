@@ -9,9 +9,15 @@ from msgspec import Struct
 
 from ddizoo.leaderboard.ranking import Ranking, Row
 
-EXTRA_COLUMNS = {"filtered_f1": "filtered", "task1_f1": "task 1"}
+EXTRA_COLUMNS = {
+    "filtered_f1": "filtered",
+    "task1_f1": "task 1",
+    "mention_f1": "mentions",
+    "precision_at_99": "P at R 0.99",
+    "wss95": "WSS@95",
+}
 """Scores that stand beside the headline, in rankings where a row has them."""
-LEGEND = "= marks rows that a paired bootstrap cannot tell from the best (p >= 0.05). The interval is over documents."
+LEGEND = "= marks rows that a paired bootstrap cannot tell from the best (p >= 0.05). The interval is over the {}."
 FILTERED = "filtered: the papers' measure, on only the pairs that the filter keeps. It is not ranked."
 PUBLISHED = "Published figures (quoted, not ranked: their protocols differ)"
 
@@ -30,7 +36,17 @@ def percent(value: float | None) -> str:
 def ranking_table(ranking: Ranking) -> Table:
     first = ranking.rows[0]
     extras = {key: name for key, name in EXTRA_COLUMNS.items() if any(key in row.scores for row in ranking.rows)}
-    header = ["#", "recipe", "encoder", "seeds", "F1", "std", "95% interval", *extras.values(), f"{first.unit}/s"]
+    header = [
+        "#",
+        "recipe",
+        "encoder",
+        "seeds",
+        "F1" if "f1" in first.scores else "loss",
+        "std",
+        "95% interval",
+        *extras.values(),
+        f"{first.unit}/s",
+    ]
     rows = [
         [
             f"{row.rank}{' =' if row.rank > 1 and row.tied_with_best else ''}",
@@ -46,7 +62,12 @@ def ranking_table(ranking: Ranking) -> Table:
         for row in ranking.rows
     ]
     speed = f"Speed is that of prediction, on: {'; '.join(dict.fromkeys(row.hardware for row in ranking.rows))}."
-    notes = [LEGEND, FILTERED if "filtered_f1" in extras else "", speed, first.caveat]
+    notes = [
+        LEGEND.format("documents" if "f1" in first.scores else "pools"),
+        FILTERED if "filtered_f1" in extras else "",
+        speed,
+        first.caveat,
+    ]
     return Table(ranking.title, header, rows, [note for note in notes if note])
 
 

@@ -57,7 +57,9 @@ class Result(Struct, kw_only=True):
     scores: dict[str, Any]
     counts: list[list[list[int]]]
     predictions: dict[str, dict[str, list[list[Any]]]]
-    """See `compact`."""
+    """See `compact`, or for a strategy `replays.Orders`."""
+    headline: str = "f1"
+    """The score that ranks. A strategy's is `loss`, and it has no `counts`, epochs or validation."""
 
     def write(self, path: Path) -> None:
         """One field to a line, which keeps a diff readable and the file small."""
@@ -86,7 +88,8 @@ def with_shipped(folder: Path) -> list[Path]:
 def compact(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, dict[str, list[list[Any]]]]:
     """By document id: `relations` as [head, tail, type(, attributes)], with mentions as indices, and no text.
 
-    Where a model found the mentions itself, `mentions` lists them as [id, type, spans].
+    Where a model found the mentions itself, `mentions` lists them as [id, type, spans]. Where it judged the
+    whole document, `label` holds [label, score].
     """
     packed: dict[str, dict[str, list[list[Any]]]] = {}
     for given, document in zip(gold, predicted, strict=True):
@@ -99,6 +102,8 @@ def compact(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str
         }
         if document.mentions != given.mentions:
             entry["mentions"] = [[mention.id, mention.type, mention.spans] for mention in document.mentions]
+        if given.label is not None and "score" in document.meta:
+            entry["label"] = [[document.label, document.meta["score"]]]
         packed[document.id] = entry
     return packed
 
@@ -115,4 +120,6 @@ def expand(gold: Sequence[Document], packed: dict[str, dict[str, list[list[Any]]
             for h, t, kind, *more in entry["relations"]
         ]
         documents.append(replace(given, mentions=mentions, relations=relations))
+        for label, score in entry.get("label", ()):
+            documents[-1].label, documents[-1].meta = label, {"score": score}
     return documents

@@ -21,8 +21,12 @@ class Difference(Struct):
 
 def resampled(results: Sequence[Result]) -> NDArray[np.float64]:
     """[resamples, seeds]: the score on documents drawn with replacement. All rows of one split get the same draws."""
-    documents = len(results[0].counts)
+    documents = len(results[0].counts or results[0].scores["pools"])
     times = np.random.default_rng(0).multinomial(documents, np.full(documents, 1 / documents), RESAMPLES).astype(float)
+    if not results[0].counts:  # a strategy's, for which whole pools are drawn
+        return (
+            times @ np.transpose([[own[r.headline] for own in r.scores["pools"].values()] for r in results]) / documents
+        )
     return np.stack([headline(np.tensordot(times, np.array(result.counts, float), 1)) for result in results], axis=1)
 
 
@@ -31,8 +35,8 @@ def interval(values: NDArray[np.float64]) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def mean_f1(results: Sequence[Result]) -> float:
-    return float(np.mean([result.scores["f1"] for result in results]))
+def mean_score(results: Sequence[Result]) -> float:
+    return float(np.mean([result.scores[result.headline] for result in results]))
 
 
 def difference(first: Sequence[Result], second: Sequence[Result]) -> Difference:
@@ -44,5 +48,5 @@ def difference(first: Sequence[Result], second: Sequence[Result]) -> Difference:
     )
     rarer = min(np.sum(a <= b), np.sum(a >= b))
     return Difference(
-        mean_f1(first) - mean_f1(second), interval(a - b), min(1.0, 2 * (int(rarer) + 1) / (RESAMPLES + 1))
+        mean_score(first) - mean_score(second), interval(a - b), min(1.0, 2 * (int(rarer) + 1) / (RESAMPLES + 1))
     )

@@ -59,7 +59,10 @@ def cells(
         recipe = merged(read_recipe(entry.recipe, beside) if entry.recipe else {}, entry.set)
         if not recipe.get("data", {}).get("class_path"):
             recipe = merged(recipe, {"data": suite.data} if data else {})
-        if not (label := entry.name or (Path(entry.recipe).stem if entry.recipe else entry.set.get("model"))):
+        if not (
+            label := entry.name
+            or (Path(entry.recipe).stem if entry.recipe else entry.set.get("model") or entry.set.get("strategy"))
+        ):
             raise DdizooError(f"{path}: an entry has neither `recipe` nor `name`; give one")
         return str(label), recipe, entry.seeds
 
@@ -68,9 +71,10 @@ def cells(
         raise DdizooError(f"{path}: lists no recipes; add one")
     if models or recipes:
         own, data = {row[0]: row for row in rows}, data or {"data": rows[0][1].get("data", {})}
+        kind: registry.Kind = "strategy" if "strategy" in rows[0][1] else "model"
         for newcomer in set(models) - own.keys():
-            registry.find("model", newcomer)
-        rows = [own.get(model) or (model, merged(data, {"model": model}), None) for model in models]
+            registry.find(kind, newcomer)
+        rows = [own.get(model) or (model, merged(data, {kind: model}), None) for model in models]
         for label, recipe, _ in (resolve(Entry(file), Path()) for file in recipes):
             if label in own and own[label][1] != recipe:
                 raise DdizooError(f"the suite already has another recipe called {label!r}; rename your file")

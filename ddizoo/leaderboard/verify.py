@@ -11,7 +11,9 @@ import msgspec
 from ddizoo import registry
 from ddizoo.data import Corpus, Split
 from ddizoo.errors import DdizooError, one_line
+from ddizoo.leaderboard import replays
 from ddizoo.leaderboard.results import Result, expand, read_result, result_path
+from ddizoo.metrics.report import Report
 from ddizoo.records import Document
 
 
@@ -22,6 +24,8 @@ def _corpus(name: str, options: bytes) -> Corpus:
 
 def restore(result: Result) -> tuple[Corpus, Split, list[Document]]:
     """The corpus and split that a result was scored on, and its predictions as records."""
+    if result.headline != "f1":
+        raise DdizooError(f"{result.recipe} is a strategy, which has an order of reading and no predictions")
     corpus = _corpus(result.data, msgspec.json.encode(result.config["data"]["init_args"]))
     split = cast(Split, result.split)
     if (corpus.checksum(split), corpus.measure) != (result.split_checksum, result.measure):
@@ -36,14 +40,27 @@ def verify(files: Iterable[Path]) -> Iterator[str]:
             result = read_result(path)
             if result_path(path.parents[2], result.suite, result.recipe, result.seed) != path:
                 raise DdizooError("its suite, recipe and seed are not those of its path")
-            corpus, split, predictions = restore(result)
-            report = corpus.score(split, predictions)
-            wrong = [name for name in {"f1", *result.scores} if not _same(result.scores[name], report.scores[name])]
+            report = _rescored(result)
+            wrong = [
+                name
+                for name in {result.headline, *result.scores}
+                if not _same(result.scores[name], report.scores[name])
+            ]
             if wrong or result.counts != report.counts:
                 raise DdizooError(f"its predictions do not give its {', '.join(sorted(wrong)) or 'counts'}")
         except (ValueError, LookupError, TypeError) as error:
             cause = error if isinstance(error, DdizooError) else f"it is malformed ({error!r})"
             yield f"{path}: {one_line(cause).removeprefix(f'{path}: ')}"
+
+
+def _rescored(result: Result) -> Report:
+    if result.headline == "f1":
+        corpus, split, predictions = restore(result)
+        return corpus.score(split, predictions)
+    pools = replays.pools_of(_corpus(result.data, msgspec.json.encode(result.config["data"]["init_args"])))
+    if replays.checksum(pools) != result.split_checksum:
+        raise DdizooError(f"the pools of {result.data} here are not the ones that were screened; run it again")
+    return Report(replays.scores(pools, result.predictions), [])
 
 
 def _same(stored: Any, computed: Any) -> bool:

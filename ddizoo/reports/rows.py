@@ -72,9 +72,8 @@ def by_pair(documents: Iterable[Document]) -> Iterator[Pair]:
                 for f in findings(document)
             ),
         )
-        ordered = scratch.execute(
-            "SELECT one, other, row FROM finding ORDER BY count(*) OVER (PARTITION BY one, other) DESC, 1, 2, score DESC"
-        )
+        order = "count(*) OVER (PARTITION BY one, other) DESC, one, other, score DESC"
+        ordered = scratch.execute(f"SELECT one, other, row FROM finding ORDER BY {order}")
         for (one, other), rows in groupby(ordered, lambda row: row[:2]):
             evidence = [msgspec.json.decode(row[2], type=Finding) for row in rows]
             types = [kind for kind, _ in Counter(finding.type for finding in evidence).most_common()]

@@ -1,4 +1,4 @@
-"""Active learning over a pool of abstracts: replayed on labelled pools, or with a reviewer. Only `study` needs torch."""
+"""Active learning over abstracts: replayed on labelled pools, or with a reviewer. Only `study` needs torch."""
 
 from ddizoo.screening.project import Project
 from ddizoo.screening.simulation import simulate

@@ -14,7 +14,7 @@ from ddizoo.words import terms
 
 VERSION = "1"
 """Raise it when the matrix would change, so that projects build theirs again."""
-IDF_POWER, AUTHOR_WEIGHT, YEAR_WEIGHT = 1.5, 0.45, 0.07
+IDF_POWER, AUTHOR_WEIGHT, YEAR_WEIGHT = 1.2, 0.45, 0.04
 
 
 class _Bags:

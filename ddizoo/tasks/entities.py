@@ -1,5 +1,6 @@
 """The `entities` task: find drug names."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -11,7 +12,7 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ddizoo.data.batching import Batch, Example
-from ddizoo.errors import DdizooError, unknown
+from ddizoo.errors import DdizooError
 from ddizoo.records import Document, Mention
 from ddizoo.sentences import with_sentences
 from ddizoo.tasks.base import Task
@@ -53,7 +54,7 @@ class EntityModel(Task):
         self.examples_per_group, self.consistency = sentences_per_source, consistency
         self.label_smoothing = label_smoothing
         if strange := (type_odds or {}).keys() - self.labels:
-            raise DdizooError(f"type_odds: {unknown('type', min(strange), self.labels)}")
+            warnings.warn(f"type_odds names {min(strange)!r}, which the data does not have", stacklevel=2)
         self.odds = np.array([(type_odds or {}).get(label, 1) for label in self.labels], np.float32)
         self.classes = self.scheme.classes(len(self.labels))
 
