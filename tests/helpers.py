@@ -2,6 +2,7 @@ import re
 import threading
 from contextlib import contextmanager
 from http.server import ThreadingHTTPServer
+from random import Random
 
 from ddizoo import Document, Mention, Relation
 
@@ -27,3 +28,17 @@ def serving(handler):
             yield f"http://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def abstracts(relevant, irrelevant):
+    """A made-up pool in which relevant abstracts favour a few words."""
+    random = Random(0)
+    topic = ["toxicity", "coadministered", "inhibitor", "interaction", "adverse", "dose"]
+    common = ["soil", "rain", "bridge", "dose", *(f"word{n}" for n in range(40))]
+    kinds = ["positive"] * relevant + ["negative", "random"] * (irrelevant // 2)
+    texts = (
+        random.choices(common, k=10) + random.sample(topic, 4 if k == "positive" else n % 2)
+        for n, k in enumerate(kinds)
+    )
+    both = enumerate(zip(kinds, texts, strict=True))
+    return [Document(id=f"{kind}-{n}", text=" ".join(words), meta={"pool": kind}) for n, (kind, words) in both]

@@ -48,7 +48,7 @@ def scaffolded(cli, install):
     return made
 
 
-@pytest.mark.parametrize("task", ["relations", "label-interactions", "data"])
+@pytest.mark.parametrize("task", ["relations", "entities", "label-interactions", "retrieval", "data"])
 def test_a_scaffold_passes_its_checks(cli, scaffolded, task):
     scaffolded(name := f"new-{task}", task)
     outcome = cli("plugin", "check", name)

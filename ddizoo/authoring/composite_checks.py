@@ -3,6 +3,7 @@
 import inspect
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ddizoo.authoring.contract import require, subject
 from ddizoo.authoring.model_checks import ModelChecks
@@ -14,7 +15,7 @@ from ddizoo.training.recipe import component, merged
 class CompositeChecks(ModelChecks):
     @cached_property
     def model(self) -> Task:
-        parts = {}
+        parts: dict[str, Any] = {}
         for name in self.model_class.part_tasks.keys() - self.options.keys():
             recipe = merged({}, inspect.signature(self.model_class.__init__).parameters[name].default)
             parts[name] = str(Path(self.scratch.name, name))

@@ -16,7 +16,8 @@ from ddizoo.pairs import candidate_ids
 from ddizoo.records import Document
 
 SOURCE_FIGURES = ("f1", "precision", "recall", "detection_f1", "pairs")
-ALL_TASKS = ("relations", "entities", "extraction")
+RelationTask = Literal["relations", "entities", "extraction"]
+ALL_TASKS: tuple[RelationTask, ...] = ("relations", "entities", "extraction")
 
 
 class RelationCorpus(EntityCorpus):
@@ -37,7 +38,7 @@ class RelationCorpus(EntityCorpus):
     def __init__(
         self,
         *,
-        task: Literal["relations", "entities", "extraction"] = "relations",
+        task: RelationTask = "relations",
         filter_negatives: bool = False,
         **options: Any,
     ) -> None:

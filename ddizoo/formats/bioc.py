@@ -40,7 +40,7 @@ def read_xml(source: Source) -> Items:
 
 
 def _as_json(element: xml.Element) -> dict[str, Any]:
-    fields: dict[str, Any] = {**element.attrib, "infons": {}}
+    fields: dict[str, Any] = {str(name): value for name, value in element.items()} | {"infons": {}}
     for child in element:
         if child.tag == "infon":
             fields["infons"][child.get("key", "")] = child.text
@@ -55,7 +55,7 @@ def _document(fields: Any) -> Document:
     """A relation between two annotations is one of the record's. Any other is kept in `meta.concept_relations`."""
     root = msgspec.convert(fields, Node, strict=False)
     parts = [root, *(part for passage in root.passages for part in (passage, *passage.sentences))]
-    text, mentions, ids = "", [], dict[str, str]()
+    text, mentions, ids = "", list[Mention](), dict[str, str]()
     for part in sorted((part for part in parts if part.text), key=lambda part: part.offset):
         if part.offset > MAX_CHARACTERS:
             raise DdizooError(f"a passage starts past the limit of {MAX_CHARACTERS:,} characters; correct its offset")

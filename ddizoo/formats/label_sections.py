@@ -52,7 +52,7 @@ def blocks(element: Element) -> str:
 
 def _pieces(element: Element, in_row: bool) -> Iterator[str]:
     name = local_name(element)
-    if name == "caption" and local_name(element.getparent()) == "item":
+    if name == "caption" and (parent := element.getparent()) is not None and local_name(parent) == "item":
         return  # its bullet
     # A cell of several paragraphs or items holds several statements, which must not be paired with one another.
     alone = in_row and name != "tr" and (name == "br" or element.getprevious() is None)

@@ -15,7 +15,7 @@ def matches(gold: Sequence[Mention], predicted: Sequence[Mention]) -> Iterator[t
     """Pair mentions one to one: by spans and type, then by spans, then by overlap. The rest stand alone."""
     waiting, left = list(gold), list({(tuple(m.spans), m.type): m for m in predicted}.values())
     for typed in (True, False):
-        wanted = defaultdict(list)
+        wanted: dict[Any, list[Mention]] = defaultdict(list)
         for mention in waiting:
             wanted[tuple(mention.spans), typed and mention.type].append(mention)
         unmatched = []

@@ -50,7 +50,8 @@ def findings(document: Document) -> Iterator[Finding]:
             relation.type or "",
             relation.score,
             " ".join(document.text[min(spans)[0] : max(spans)[1]].split()),
-            *((head.spans[0][0], head.spans[-1][1]) if head else (None, None)),
+            head.spans[0][0] if head else None,
+            head.spans[-1][1] if head else None,
             tail.spans[0][0],
             tail.spans[-1][1],
         )

@@ -35,10 +35,10 @@ class CompositeModel(EstimatorModel):
             if not (self.assets or isinstance(part, str)):
                 raise DdizooError(f"the part {name!r} is an untrained recipe; train it with `ddizoo.fit`")
             self.part_folders[name] = self.assets / name if self.assets else locate(str(part))
-            self.parts[name] = restore(self.part_folders[name])
-            if (task := self.parts[name].task) != self.part_tasks[name]:
+            self.parts[name] = model = restore(self.part_folders[name])
+            if (task := model.task) != self.part_tasks[name]:
                 raise DdizooError(f"{name} must be a model of the task {self.part_tasks[name]!r}, not of {task!r}")
-            self.parts[name].finish()
+            model.finish()
 
     @abstractmethod
     def combine(self, documents: Sequence[Document], precision: Precision) -> list[Document]:

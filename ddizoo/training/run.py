@@ -99,9 +99,8 @@ class Run:
             callbacks.append(AverageWeights(self.model.average_epochs))
         if patience := self.parser.config.patience:
             callbacks.append(EarlyStopping("validation/f1", mode="max", patience=patience))
-        self.trainer = self.parser.build_trainer(callbacks, [CSVLogger(folder, "logs"), *self._tracker(folder)])
-        if self.model.swap_names:
-            self.trainer.reload_dataloaders_every_n_epochs = 1
+        anew = {"reload_dataloaders_every_n_epochs": 1} if self.model.swap_names else {}
+        self.trainer = self.parser.build_trainer(callbacks, [CSVLogger(folder, "logs"), *self._tracker(folder)], **anew)
         if FOLDER_VARIABLE not in os.environ:
             write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))
         state = _checked(folder / LAST) if resume and (folder / LAST).exists() else None

@@ -24,8 +24,8 @@ class Tagger(EntityModel, TransformerModel):
         self.featuriser = TokenFeaturiser(self.encoder.wordpieces)
         self.shape = nn.Embedding(TokenFeaturiser.shapes, self.encoder.embedding_width, padding_idx=0)
         self.shape.weight.data.mul_(0.005)
-        self.classifier = nn.Sequential(nn.Dropout(dropout), nn.Linear(self.encoder.width, self.classes))
-        self.classifier[1].weight.data.mul_(0.1)
+        self.classifier = nn.Sequential(nn.Dropout(dropout), last := nn.Linear(self.encoder.width, self.classes))
+        last.weight.data.mul_(0.1)
 
     def forward(self, batch: Batch) -> Tensor:
         states = self.encoder(batch["tokens"], batch["mask"], self.shape(batch["shape"]))

@@ -112,7 +112,7 @@ class WindowSae(WindowMlp):
         pretraining_epochs: For each of the two layers.
     """
 
-    activations = (nn.Sigmoid, nn.Tanh, nn.Sigmoid)
+    activations: Sequence[type[nn.Module]] = (nn.Sigmoid, nn.Tanh, nn.Sigmoid)
     pretrain_layer = staticmethod(pretrain_autoencoder)
 
     def __init__(self, *, pretraining_epochs: int = 2, **options: Any) -> None:
