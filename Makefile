@@ -6,6 +6,7 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	$(BIN)/ddizoo benchmark demo --results runs/demo-results
+	$(BIN)/ddizoo extract --text "Ketoconazole raises midazolam levels."
 
 test: .venv/installed
 	$(BIN)/pytest

@@ -74,9 +74,8 @@ def throughput(file, size, checkpoint):
         time.perf_counter() - calls[0][0],
         sum(c[1] for c in calls),
     )
-    print(
-        f"{size} abstracts in {whole:.1f} s: {size / working:.1f} a second; encoders {encoding / working:.0%} of the time"
-    )
+    print(f"{size} abstracts in {whole:.1f} s: {size / working:.1f} a second once started")
+    print(f"encoders: {encoding / working:.0%} of that time, and {encoding / whole:.0%} with loading")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
 
 

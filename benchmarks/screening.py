@@ -86,9 +86,8 @@ def stopping(options, scratch):
         runs = [measures(*one, recall=target) for one in replays]
         recalls, read = [run["recall_at_stop"] for run in runs], fmean(run["read_at_stop"] for run in runs)
         met = sum(run["target_met"] for run in runs)
-        print(
-            f"target {target}: met in {met} of {len(runs)}; recall {fmean(recalls):.3f}, least {min(recalls):.3f}; read {read:.3f}"
-        )
+        print(f"target {target}: met in {met} of {len(runs)} runs, having read {read:.3f}", end="; ")
+        print(f"recall {fmean(recalls):.3f} on average and {min(recalls):.3f} at the least")
 
 
 def scale(options, scratch):
@@ -121,9 +120,8 @@ def scale(options, scratch):
                 while not shown.endswith(b"[q]uit: "):
                     shown += process.stdout.read1()
                 waits.append(time.perf_counter() - start)
-        print(
-            f"{labelled} more labels: first record in {waits[0]:.2f} s, then {fmean(waits[1:]):.2f} s, at most {max(waits[1:]):.2f} s"
-        )
+        first, *later = waits
+        print(f"{labelled} more labels: opens in {first:.2f} s, then {fmean(later):.2f} s, at most {max(later):.2f} s")
     print(f"peak memory of any command: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10} MB")
 
 

@@ -107,7 +107,10 @@ def test_one_row_for_each_pair_with_its_evidence(cli):
     assert (first["drug1"], first["drug2"], second["drug1"]) == ("ketoconazole", "midazolam", "rifampin")
     assert {finding["document"] for finding in first["evidence"]} == {"text-2", "text-3"}
     assert cli("extract", *texts, "--by-pair", "--output=pairs.csv").status == 0
-    assert [row["findings"] for row in csv.DictReader(Path("pairs.csv").open(encoding="utf-8-sig"))] == ["2", "1"]
+    assert [row["findings"] for row in csv.DictReader(io.StringIO(Path("pairs.csv").read_text("utf-8-sig")))] == [
+        "2",
+        "1",
+    ]
     assert cli("extract", "--text=Water is wet.").out == "No interaction was found.\n"
 
 

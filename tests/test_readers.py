@@ -31,9 +31,10 @@ ARTICLES = {
     "array.json": json.dumps([{"pmid": 7, "title": TITLE, "abstract": ABSTRACT}], indent=1),
 }
 SPL = """<document xmlns="urn:hl7-org:v3"><setId root="s"/><component><structuredBody>
-<component><section><code code="34067-9"/><title>USES</title><text>It interacts with nothing.</text></section></component>
+<component><section><code code="34067-9"/><title>USES</title><text>It interacts.</text></section></component>
 <component><section><code code="43685-7"/><title>WARNINGS</title><text>Keep it dry.</text></section></component>
-<component><section><code code="34073-7"/><title>7 DRUG INTERACTIONS</title><component><section><title>7.1 Azoles</title>
+<component><section><code code="34073-7"/><title>7 DRUG INTERACTIONS</title>
+<component><section><title>7.1 Azoles</title>
 <text><paragraph>Avoid <content>these</content>:</paragraph><list><item><caption>•</caption>itraconazole</item>
 <item>fluconazole</item></list><table><tr><td><paragraph>rifampin</paragraph></td><td>lowers it</td></tr>
 <tr><td>digoxin</td><td>rises</td></tr></table></text></section></component></section></component>
@@ -70,7 +71,7 @@ def test_offsets_into_an_abstract_stay():
 
 
 def test_plain_text_keeps_its_line_ends():
-    assert [d.text for d in read("a.txt", "\ufeffOne.\r\nTwo, text; here.\r\n")] == ["One.\r\nTwo, text; here.\r\n"]
+    assert [d.text for d in read("a.txt", "\ufeffAbstract, one.\r\nTwo.\r\n")] == ["Abstract, one.\r\nTwo.\r\n"]
 
 
 def test_brat_alone_in_a_folder_and_in_a_zip():

@@ -155,7 +155,7 @@ def test_labelling_at_the_terminal(cli, project, monkeypatch):
 def test_a_sheet_comes_back_sorted_and_resaved(cli, project):
     assert cli("screen", "batch", "project", "--size=6", "--output=batch.csv").status == 0
     assert "may hold labels" in cli("screen", "batch", "project", "--output=batch.csv").error
-    codes = [row["record"] for row in csv.DictReader(Path("batch.csv").open(encoding="utf-8-sig"))]
+    codes = [row["record"] for row in csv.DictReader(io.StringIO(Path("batch.csv").read_text("utf-8-sig")))]
     rows = [f"{answer};{code}" for answer, code in zip(["0", "no", "", "FALSE", "Yes", " 1"], codes, strict=True)]
     Path("back.csv").write_text("\r\n".join(["\ufeffMy batch", "Label;Record", *rows[::-1], ";", "1;r3_00000"]))
     assert "line 10: 'r3_00000' is no record" in cli("screen", "import", "project", "back.csv").error

@@ -1,8 +1,10 @@
 """extract."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -34,16 +36,28 @@ def run(options: argparse.Namespace) -> int:
     kind = options.format or {"json": "jsonl", "ndjson": "jsonl", "htm": "html"}.get(suffix, suffix)
     kind = kind if kind in FORMATS else "table"
 
-    from ddizoo.extraction import DEFAULT_CHECKPOINT, extract
-    from ddizoo.reports.writers import WRITERS
-
     def documents() -> Iterator[Document]:
         yield from (Document(id=f"text-{number}", text=text) for number, text in enumerate(options.text, 1))
         yield from inputs
 
-    settings = {"device": options.device, "precision": options.precision, "on_error": inputs.report}
-    found = extract(documents(), options.checkpoint or DEFAULT_CHECKPOINT, **settings)
+    with _loading():
+        from ddizoo.extraction import DEFAULT_CHECKPOINT, extract
+        from ddizoo.reports.writers import WRITERS
+
+        settings = {"device": options.device, "precision": options.precision, "on_error": inputs.report}
+        found = extract(documents(), options.checkpoint or DEFAULT_CHECKPOINT, **settings)
     with inputs.progress(), output_stream(options.output, spreadsheet=kind == "csv") as stream:
         WRITERS[kind](stream, found, options.by_pair)
         inputs.require_some(len(options.text))
     return inputs.status()
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """The libraries make many objects that last. Not searching those for garbage saves a fifth of a short run."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()

@@ -30,9 +30,9 @@ def _header(line: str, wanted: Collection[str]) -> tuple[str, list[str]] | None:
 
 
 def starts(head: str) -> bool:
-    """Whether text that has no telling suffix starts with a header."""
+    """Whether text that has no telling suffix starts with a header. Prose may start with "Abstract," too."""
     found = _header(head.splitlines()[0].replace("\0", "") if head else "", (*TEXT, *ABSTRACT))
-    return bool(found and len(found[1]) > 1 and all(name.count("_") < 3 for name in found[1]))
+    return bool(found and {*found[1]} & {*ID, *PMID, *TITLE, "label"})
 
 
 def rows(source: Source, wanted: Sequence[str]) -> Iterator[tuple[int, dict[str, str] | DdizooError]]:

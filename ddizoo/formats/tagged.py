@@ -10,7 +10,7 @@ from ddizoo.formats.sources import Source
 from ddizoo.records import Document
 
 OPENING = re.compile(r"^(TY {1,2}-|PMID ?-) ?\w", re.MULTILINE)
-FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3})(?: {1,2}|(?<=\w{4}))-(?:\s+(.*))?")
+FIELD = re.compile(r"([A-Z][A-Z0-9]{1,3})(?:\s{1,2}|(?<=\w{4}))[-\u2013\u2014](?:\s+(.*))?")
 Fields = dict[str, list[str]]
 
 
