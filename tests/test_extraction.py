@@ -34,7 +34,7 @@ def pairs(document):
 
 def test_it_works_with_no_training(python):
     [header, row] = python("-m", "ddizoo", "extract", "--text", TEXT).out.splitlines()
-    assert header.startswith("document") and row.split()[1:4] == ["Ketoconazole", "midazolam", "mechanism"]
+    assert header.startswith("drug 1") and row.split()[:3] == ["Ketoconazole", "midazolam", "mechanism"]
 
 
 def test_offsets_are_into_the_text_as_given(model):

@@ -1,11 +1,13 @@
 """What users have stored must open in every later release. Add a fixture for each new format, and change none."""
 
+import shutil
 from pathlib import Path
 
 import pytest
 from helpers import marked
 
 import ddizoo
+from ddizoo.screening import Project
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -19,3 +21,10 @@ def test_a_checkpoint_of_format_1_predicts_as_it_did():
 def test_a_result_of_format_1_verifies(cli):
     [row] = cli("leaderboard", "fixture", "--results", FIXTURES / "results-1", "--verify", "--format=json").json
     assert (row["model"], round(row["mean"], 4)) == ("rbert", 0.3529)
+
+
+def test_a_screening_project_of_format_1_opens_whole():
+    with Project(shutil.copytree(FIXTURES / "project-1", "project")) as project:
+        assert (len(project), project.labels()) == (11, {0: True, 1: True, 2: True, 3: False})
+        assert project[0].text.endswith("adverse dose interaction") and project.settings["query"] == "toxicity"
+        assert project.progress().p == pytest.approx(0.875) and project.next()[0] > 3

@@ -143,3 +143,5 @@ def test_the_clinical_corpus_is_built_from_its_lists(ncbi, mirror):
     corpus = PubmedClinicalDdi()
     assert sum(document.label for document in corpus.gold("test")) == 150
     assert len(corpus.pools()["all"]) + sum(corpus.facts()["PMIDs"].values()) == 933 + 799 + 9999
+    asked = len(ncbi.requests)
+    assert PubmedClinicalDdi().checksum("test") == corpus.checksum("test") and len(ncbi.requests) == asked

@@ -13,12 +13,31 @@ from safetensors.torch import load_file
 import ddizoo
 from ddizoo import precision
 from ddizoo.data.sample import Sample
-from ddizoo.training.recipe import read_recipe, shipped_names
+from ddizoo.training.recipe import merged, read_recipe, shipped_names
 from ddizoo.training.run import Run
 
 
 def weights(run):
     return load_file(Path(run, "checkpoint/model.safetensors"))
+
+
+def test_swapped_names_and_averaged_weights_survive_a_resume(tiny, monkeypatch):
+    settings = tiny | {
+        "model.blind": False,
+        "model.swap_names": 0.5,
+        "model.average_epochs": 1.0,
+        "trainer.max_epochs": 3,
+    }
+    whole, plain = (ddizoo.fit(settings=settings | more) for more in ({}, {"model.average_epochs": 0.0}))
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(type(whole), "on_train_epoch_start", lambda model: 1 / (model.current_epoch - 2))
+        ddizoo.fit(settings=settings, output="killed")
+    Run(merged({}, settings)).fit(Path("killed"), resume=True)
+    ended = [
+        torch.load(f"{run}/last.ckpt")["callbacks"]["AverageWeights"] for run in ("killed", "runs/onepass-sample-1")
+    ]
+    torch.testing.assert_close(*ended, rtol=0, atol=0)
+    assert not torch.equal(whole.mention_embedding, plain.mention_embedding)
 
 
 def test_fit_keeps_the_best_epoch_and_the_commands_agree(cli, flags):

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -31,6 +32,8 @@ def add(commands: Any) -> None:
 def run(options: argparse.Namespace) -> int:
     if not options.files and not options.text and sys.stdin.isatty():
         raise DdizooError("there is nothing to read; give a FILE, or --text TEXT")
+    if re.search(r"[\ud800-\udfff]", "".join(options.text)):
+        raise DdizooError("--text is not UTF-8; set the terminal to UTF-8")
     inputs = Inputs(options.files or ([] if options.text else ["-"]), options.output)
     suffix = options.output.suffix.lower().lstrip(".") if options.output else ""
     kind = options.format or {"json": "jsonl", "ndjson": "jsonl", "htm": "html"}.get(suffix, suffix)

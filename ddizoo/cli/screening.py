@@ -59,6 +59,8 @@ def run(options: argparse.Namespace) -> None:
     if creating and (absent := [file for file in options.files if file != "-" and not Path(file).exists()]):
         raise DdizooError(f"{absent[0]}: no such file or folder; check the path")
     with Project(options.project, create=creating) as project:
+        if not creating and not len(project):
+            raise DdizooError(f"{options.project}: has no records; add some with `ddizoo screen start`")
         options.act(project, options)
 
 

@@ -122,7 +122,7 @@ class PubmedClinicalDdi(PoolCorpus):
             for pmid in read_pmids(fetch(f"pubmed/clinical-ddi-pmids/{name}", LISTS + quote(name), sha256)):
                 self._counts["listed twice"] += kinds.setdefault(pmid, kind) != kind
         client = PubMed()
-        for document in client.fetch(kinds):
+        for document in client.fetch(kinds, recheck=False):
             yield replace(document, meta=document.meta | {"pool": kinds[document.id]})
         self._counts["not in PubMed"] = len(client.missing)
 

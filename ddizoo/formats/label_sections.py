@@ -44,6 +44,17 @@ def documents(identifier: str, drug: str, sections: Iterable[Section]) -> Iterat
         yield Document(id=identifier, text="", meta={"drug": drug, "section": "none speaks of interactions"})
 
 
+def title_of(kind: str) -> str:
+    return kind.replace("_", " ").capitalize()
+
+
+def section_of(document: Document, sentence: int) -> str:
+    """The document's section, or in a TAC label the sentence's."""
+    codes = document.meta.get("sections")
+    code = str(codes[sentence]) if isinstance(codes, list) and sentence < len(codes) else ""
+    return str(document.meta.get("section") or title_of((ALWAYS | PERHAPS).get(code, code)))
+
+
 def blocks(element: Element) -> str:
     """The text, with a blank line after each paragraph, list item and table row, and " | " between a row's cells."""
     found = (" ".join(block.split()).strip("| ") for block in "".join(_pieces(element, False)).split("\0"))

@@ -7,7 +7,7 @@ import msgspec
 from lxml import etree
 
 from ddizoo.errors import DdizooError
-from ddizoo.formats.label_sections import ALWAYS, PERHAPS, Section, blocks, documents
+from ddizoo.formats.label_sections import ALWAYS, PERHAPS, Section, blocks, documents, title_of
 from ddizoo.formats.reading import Items, default_id, json_items
 from ddizoo.formats.sources import Source
 from ddizoo.records import Document
@@ -38,7 +38,7 @@ def _documents(given: Any, default: str) -> Iterator[Document]:
     for kind, inner in ((kind, inner) for kind in KINDS for inner in KINDS if inner != kind):
         if texts[inner]:
             texts[kind] = texts[kind].replace(texts[inner], "\n\n").strip()
-    sections = (Section(kind, kind.replace("_", " ").capitalize(), text) for kind, text in texts.items())
+    sections = (Section(kind, title_of(kind), text) for kind, text in texts.items())
     return documents(str(label.get("set_id") or label.get("id") or default), drug, sections)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ddizoo.formats.label_sections import ALWAYS, PERHAPS, Section, blocks, documents
+from ddizoo.formats.label_sections import ALWAYS, PERHAPS, Section, blocks, documents, title_of
 from ddizoo.formats.xml import Element, flat_text
 from ddizoo.records import Document
 
@@ -20,7 +20,7 @@ def _sections(section: Element, kind: str, titles: list[str]) -> Iterator[Sectio
     code = next((e.attrib for e in section.iterfind("{*}code")), dict[str, str]())
     own = (ALWAYS | PERHAPS).get(code.get("code", ""), "")
     kind = kind if kind in ALWAYS.values() else own or kind
-    title = flat_text(section.find("{*}title")) or own.replace("_", " ").capitalize()
+    title = flat_text(section.find("{*}title")) or title_of(own)
     titles = [*titles, title] if title else titles
     if kind:
         texts = (text for path in ("{*}excerpt/{*}highlight/{*}text", "{*}text") for text in section.iterfind(path))

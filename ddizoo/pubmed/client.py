@@ -70,28 +70,31 @@ class PubMed:
             yield from self._by_date(query, middle + timedelta(days=1), last)
             yield from self._by_date(query, first, middle)
 
-    def fetch(self, pmids: Iterable[str | int]) -> Iterator[Document]:
-        """Each record once, in the order given. Every batch is kept as it arrives, so a rerun goes on from there."""
+    def fetch(self, pmids: Iterable[str | int], recheck: bool = True) -> Iterator[Document]:
+        """Each record once, in the order given. Every batch is kept as it arrives, so a rerun goes on from there.
+
+        With `recheck`, a PMID that PubMed lacked before is asked for again.
+        """
         waiting = iter(dict.fromkeys(map(pmid, pmids)))
         try:
             with closing(sqlite3.connect(self.cache, timeout=60)) as cache:
                 cache.execute("CREATE TABLE IF NOT EXISTS record (pmid TEXT PRIMARY KEY, xml BLOB NOT NULL)")
                 while batch := list(islice(waiting, BATCH)):
-                    records = self._records(cache, batch)
+                    records = self._records(cache, batch, recheck)
                     self.missing += [number for number in batch if number not in records]
                     yield from (pubmed_xml.document(xml.parse(records[n])) for n in batch if n in records)
         except sqlite3.DatabaseError as error:
             raise DdizooError(f"{self.cache}: {error}; free some space, or delete that file") from error
 
-    def _records(self, cache: sqlite3.Connection, batch: list[str]) -> dict[str, bytes]:
+    def _records(self, cache: sqlite3.Connection, batch: list[str], recheck: bool) -> dict[str, bytes]:
         records = dict(cache.execute(f"SELECT * FROM record WHERE pmid IN ({','.join('?' * len(batch))})", batch))
-        if new := [number for number in batch if number not in records]:
+        if new := [number for number in batch if not records.get(number, b"") and (recheck or number not in records)]:
             for record in self.eutils.ask("efetch", id=",".join(new)).iterchildren(*pubmed_xml.RECORDS):
                 etree.strip_elements(record, "ReferenceList")  # often most of a record's size
                 records[record.findtext("*/PMID", "")] = etree.tostring(record, with_tail=False)
             with cache:
-                cache.executemany("REPLACE INTO record VALUES (?, ?)", ((n, records[n]) for n in new if n in records))
-        return records
+                cache.executemany("REPLACE INTO record VALUES (?, ?)", ((n, records.get(n, b"")) for n in new))
+        return {number: record for number, record in records.items() if record}
 
     def latest(self) -> int:
         """About the highest PMID."""
@@ -103,7 +106,7 @@ class PubMed:
             raise DdizooError("the sample's size must be at least 1")
         highest, random, gaps, found = highest or self.latest(), Random(seed), len(self.missing), 0
         draws = (1 + int(random.random() * highest) for _ in range(DRAWS_FOR_EACH * size))
-        for document in islice(filter(abstract_of, self.fetch(draws)), size):
+        for document in islice(filter(abstract_of, self.fetch(draws, recheck=False)), size):
             found += 1
             yield document
         del self.missing[gaps:]  # unused numbers are to be expected

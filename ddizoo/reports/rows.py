@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from ddizoo.formats.label_sections import section_of
 from ddizoo.records import Document, Mention
 
 
@@ -44,7 +45,7 @@ def findings(document: Document) -> Iterator[Finding]:
         spans = [document.sentence_spans()[document.sentence_of(mention)] for mention in (head or tail, tail)]
         yield Finding(
             document.id,
-            str(document.meta.get("section", "")),
+            section_of(document, document.sentence_of(tail)),
             head.text if head else str(document.meta.get("drug", "")),
             tail.text,
             relation.type or "",

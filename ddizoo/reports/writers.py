@@ -33,23 +33,26 @@ def write_csv(stream: IO[str], documents: Iterable[Document], pairs: bool) -> No
         table.write(stream, Finding._fields, chain.from_iterable(map(findings, documents)))
 
 
+def _citation(finding: Finding) -> str:
+    return f"{finding.sentence} [{', '.join(filter(None, (finding.document, finding.section)))}]"
+
+
 def _cited(pair: Pair) -> Iterable[str]:
-    return dict.fromkeys(f"{finding.sentence} [{finding.document}]" for finding in pair.evidence)
+    return dict.fromkeys(map(_citation, pair.evidence))
 
 
 def write_table(stream: IO[str], documents: Iterable[Document], pairs: bool) -> None:
     """Its columns have fixed widths, so that a row is shown as soon as it is found."""
     rows: Iterable[Sequence[Any]]
     if pairs:
-        columns = {"drug 1": 20, "drug 2": 20, "types": 15, "score": 5, "findings": 8, "evidence": 0}
+        columns = {"drug 1": 18, "drug 2": 18, "types": 11, "score": 5, "findings": 8, "evidence": 0}
         rows = ((*p[:2], " ".join(p.types), p.score, len(p.evidence), " ".join(_cited(p))) for p in by_pair(documents))
     else:
-        columns = {"document": 12, "drug 1": 18, "drug 2": 18, "type": 15, "score": 5, "sentence": 0}
+        columns = {"drug 1": 18, "drug 2": 18, "type": 11, "score": 5, "sentence": 0}
         found = chain.from_iterable(map(findings, documents))
-        rows = ((f"{f.document} {f.section}", f.drug1, f.drug2, f.type, f.score, f.sentence) for f in found)
-    rest = shutil.get_terminal_size().columns - sum(columns.values()) - 2 * len(columns) if stream.isatty() else 10**9
-    widths = [width or max(rest, 30) for width in columns.values()]
-    shown = False
+        rows = ((f.drug1, f.drug2, f.type, f.score, _citation(f)) for f in found)
+    rest = shutil.get_terminal_size().columns - sum(columns.values()) - 2 * len(columns)
+    widths, shown = [width or max(rest, 15) for width in columns.values()], False
     for row in rows:
         for cells in [row] if shown else [list(columns), row]:
             texts = [one_line(f"{cell:.2f}" if isinstance(cell, float) else cell) for cell in cells]

@@ -49,7 +49,7 @@ class Task(LightningModule, metaclass=_KeepsOptions):
     task: ClassVar[str]
     version: ClassVar[str] = "1"
     """Raise it when a change would alter the model's scores, so that results are run again."""
-    epochs: ClassVar[int] = 10
+    epochs: ClassVar[int | None] = 10
     gradient_clip: ClassVar[float | None] = 1.0
     """Both hold unless a recipe's `trainer` says otherwise."""
     part_tasks: ClassVar[dict[str, str]] = {}

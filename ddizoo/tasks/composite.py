@@ -25,6 +25,8 @@ class CompositeModel(EstimatorModel):
     `combine`.
     """
 
+    epochs = None
+
     def load_parts(self, **parts: Part) -> None:
         from ddizoo.hub.checkpoint import restore
         from ddizoo.hub.manifest import locate

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from torch.utils.data import DataLoader
 
@@ -18,7 +18,7 @@ class EstimatorModel(Task):
     List it after the task's own base class.
     """
 
-    epochs = 1
+    epochs: ClassVar[int | None] = 1
     gradient_clip = None
 
     def __init__(self, **options: Any) -> None:

@@ -27,7 +27,8 @@ from ddizoo.tasks import Task
 from ddizoo.training import tracking
 from ddizoo.training.callbacks import AverageWeights, KeepBest, Resumable
 from ddizoo.training.parser import Parser
-from ddizoo.training.recipe import Recipe, component, merged, read_recipe
+from ddizoo.training.parts import part_recipes
+from ddizoo.training.recipe import Recipe, merged, read_recipe
 
 RECIPE, BEST, LAST = "recipe.yaml", "checkpoint", "last.ckpt"
 FOLDER_VARIABLE = "DDIZOO_RUN_FOLDER"
@@ -99,8 +100,11 @@ class Run:
             callbacks.append(AverageWeights(self.model.average_epochs))
         if patience := self.parser.config.patience:
             callbacks.append(EarlyStopping("validation/f1", mode="max", patience=patience))
-        anew = {"reload_dataloaders_every_n_epochs": 1} if self.model.swap_names else {}
-        self.trainer = self.parser.build_trainer(callbacks, [CSVLogger(folder, "logs"), *self._tracker(folder)], **anew)
+        needs = {"reload_dataloaders_every_n_epochs": 1} if self.model.swap_names else {}
+        needs |= {"max_epochs": 1} if self.model.part_tasks else {}  # its epochs are its parts'
+        self.trainer = self.parser.build_trainer(
+            callbacks, [CSVLogger(folder, "logs"), *self._tracker(folder)], **needs
+        )
         if FOLDER_VARIABLE not in os.environ:
             write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))
         state = _checked(folder / LAST) if resume and (folder / LAST).exists() else None
@@ -119,21 +123,13 @@ class Run:
 
     def _fit_parts(self, folder: Path) -> dict[str, float]:
         """Train, or go on training, the parts that are recipes, in FOLDER/NAME. Return the seconds that each took."""
-        seconds = {}
-        for name, task in ({} if self.start else self.parser.plugins["model"].load().part_tasks).items():
-            if isinstance(settings := self.parser.options("model")[name], dict):
-                given, seed = self.parser.given, self.parser.config.seed_everything
-                shared = {key: given[key] for key in ("data", "trainer") if key in given and key not in settings}
-                recipe = merged(shared | {"seed_everything": seed}, settings)
-                if (found := registry.find("model", component(recipe, "model")).task) != task:
-                    raise DdizooError(f"{name} must be a model of the task {task!r}, not of {found!r}")
-                part = Run(recipe)
-                if (folder / name / RECIPE).exists() and read_recipe(folder / name / RECIPE) != merged({}, part.recipe):
-                    raise DdizooError(f"{folder / name}: holds a run of another recipe; choose another --output")
-                write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))  # so that --resume finds it
-                part.fit(folder / name, resume=True)
-                seconds[name] = part.best.seconds
-        return seconds
+        parts = {} if self.start else {name: Run(recipe) for name, recipe in part_recipes(self.parser).items()}
+        for name, part in parts.items():
+            if (folder / name / RECIPE).exists() and read_recipe(folder / name / RECIPE) != merged({}, part.recipe):
+                raise DdizooError(f"{folder / name}: holds a run of another recipe; choose another --output")
+            write_text(folder / RECIPE, yaml.safe_dump(self.recipe, sort_keys=False))  # so that --resume finds it
+            part.fit(folder / name, resume=True)
+        return {name: part.best.seconds for name, part in parts.items()}
 
     def _provenance(self) -> Provenance:
         corpus = self.corpus
