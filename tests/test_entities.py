@@ -109,6 +109,12 @@ def test_types_follow_the_odds_and_the_rest_of_the_document():
     assert [labels([1, 1], 0), labels([1, 1], 1), labels([3, 1], 0)] == [[0, 1], [0, 0], [0, 0]]
 
 
+def test_a_name_is_as_likely_as_its_start_its_rest_and_its_end():
+    probabilities = np.array([[0.1, 0.9, 0], [0.2, 0, 0.8], [0.6, 0.1, 0.3]], np.float32)
+    found = [BeginInside.likelihood(probabilities, Name(0, end)) for end in (1, 2, 3)]
+    assert found == pytest.approx([0.9 * 0.2, 0.9 * 0.8 * 0.7, 0.9 * 0.8 * 0.3])
+
+
 @pytest.fixture(scope="module")
 def tagger(encoder):
     return registry.find("model", "tagger").load()(labels=["drug"], encoder=encoder, max_length=16)

@@ -30,6 +30,7 @@ class EntityModel(Task):
         sentences_per_source: The most sentences of one `meta.source` in an epoch, drawn anew each time.
         consistency: How far a word's type follows that of the same word elsewhere in its document, from 0 to 1.
         type_odds: Multiply the odds of these types in prediction, such as one that is rare in the training data.
+        min_likelihood: Leave out a name that is less likely than this to have exactly the right words.
         label_smoothing: The share of each target that is spread over all classes.
     """
 
@@ -43,6 +44,7 @@ class EntityModel(Task):
         sentences_per_source: int | None = None,
         consistency: float = 0.0,
         type_odds: dict[str, float] | None = None,
+        min_likelihood: float = 0.0,
         label_smoothing: float = 0.0,
         **options: Any,
     ) -> None:
@@ -52,7 +54,9 @@ class EntityModel(Task):
         if len(self.labels) > 1 and not self.scheme.typed:
             raise DdizooError(f"{type(self).__name__} finds no types; set --data.typed false")
         self.examples_per_group, self.consistency = sentences_per_source, consistency
-        self.label_smoothing = label_smoothing
+        self.label_smoothing, self.min_likelihood = label_smoothing, min_likelihood
+        if (consistency or min_likelihood) and not issubclass(self.scheme, BeginInside):
+            raise DdizooError(f"{type(self).__name__} takes no consistency or min_likelihood; leave them out")
         if strange := (type_odds or {}).keys() - self.labels:
             warnings.warn(f"type_odds names {min(strange)!r}, which the data does not have", stacklevel=2)
         self.odds = np.array([(type_odds or {}).get(label, 1) for label in self.labels], np.float32)
@@ -116,6 +120,8 @@ class EntityModel(Task):
             probabilities = self.scheme.retyped(probabilities, self.odds, same, self.consistency)
         sentence = np.searchsorted([start for start, _ in document.sentence_spans()], words[:, 0], "right")
         names = self.scheme.names(probabilities, sentence)
+        if self.min_likelihood:
+            names = (name for name in names if BeginInside.likelihood(probabilities, name) >= self.min_likelihood)
         found = (((int(words[first, 0]), int(words[end - 1, 1])), self.labels[label]) for first, end, label in names)
         worded = ((span, kind) for span, kind in found if WORD.search(document.text, *span))  # a lone mark is no name
         return [Mention(id=f"m{number}", spans=[span], type=kind) for number, (span, kind) in enumerate(worded)]

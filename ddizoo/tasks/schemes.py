@@ -69,6 +69,13 @@ class BeginInside(Scheme):
             yield Name(first, end, int((begin[first:end] + rest[first:end]).sum(0).argmax()))
 
     @staticmethod
+    def likelihood(probabilities: Probabilities, name: Name) -> float:
+        """That exactly these words are a name, of any label."""
+        rest = probabilities[name.first + 1 : name.end + 1, 2::2].sum(1)
+        inside, following = np.split(rest, [name.end - name.first - 1])
+        return float(probabilities[name.first, 1::2].sum() * inside.prod() * (1 - following.sum()))
+
+    @staticmethod
     def retyped(probabilities: Probabilities, odds: Probabilities, same: Integers, share: float) -> Probabilities:
         """Weigh the labels by `odds`, and move each word's by `share` towards those of the words that are the `same`.
 

@@ -7,6 +7,7 @@ model:
     head_lr: 1.0e-3
     sentences_per_source: 1500
     swap_names: 0.3
+    min_likelihood: 0.5
     type_odds: {drug_n: 10.0}
 data: ddi2013-ner
 trainer:
