@@ -12,10 +12,14 @@ from torch import Tensor
 from ddizoo.errors import DdizooError
 from ddizoo.features.wordwise import SPECIAL_WORDS, UNKNOWN
 from ddizoo.records import Document
+from ddizoo.sentences import with_sentences
 from ddizoo.tasks.base import Task
 from ddizoo.tasks.words import VOCABULARY, vector_table
 from ddizoo.vectors.training import texts
 from ddizoo.words import Overlap, tokens
+
+ENOUGH_WORDS = 4_000_000
+"""For word2vec to read, over all its passes. With far fewer the vectors have hardly moved apart."""
 
 
 class Word2VecModel(Task):
@@ -27,7 +31,7 @@ class Word2VecModel(Task):
         width: Of a vector.
         extra_text: More files to train the vectors on. Any text that holds a long test sentence is left out.
         test_text: Train them on the test text too, as the drug-name paper did. That flatters the scores.
-        vector_epochs: Passes of word2vec over its text.
+        vector_epochs: Passes of word2vec over its text. By default 10, or up to 100 for a short text.
     """
 
     vectors: Tensor
@@ -38,7 +42,7 @@ class Word2VecModel(Task):
         width: int = 100,
         extra_text: Sequence[str] = (),
         test_text: bool = False,
-        vector_epochs: int = 10,
+        vector_epochs: int | None = None,
         **options: Any,
     ) -> None:
         super().__init__(**options)
@@ -64,7 +68,8 @@ class Word2VecModel(Task):
             raise DdizooError("the training documents have no words; check their `text`")
         # Words seen once train the vector that stands for the unknown words of new text.
         lines = [[word if counts[word] > 1 else SPECIAL_WORDS[UNKNOWN] for word in line] for line in lines]
-        settings = {"window": 5, "min_count": 1, "epochs": self.vector_epochs, "seed": 0, "workers": 1}
+        epochs = self.vector_epochs or min(100, max(10, ENOUGH_WORDS // counts.total()))
+        settings = {"window": 5, "min_count": 1, "epochs": epochs, "seed": 0, "workers": 1}
         trained = Word2Vec(lines, vector_size=self.width, **settings).wv
         words = list(dict.fromkeys([*SPECIAL_WORDS[: UNKNOWN + 1], *trained.index_to_key]))
         found = dict(zip(trained.index_to_key, trained.vectors, strict=True))
@@ -73,7 +78,7 @@ class Word2VecModel(Task):
     def _extra_lines(self) -> list[list[str]]:
         if not self.extra_text:
             return []
-        held_out = Overlap([*self.corpus.gold("validation"), *self.corpus.held_out()])
+        held_out = Overlap(map(with_sentences, [*self.corpus.gold("validation"), *self.corpus.held_out()]))
         given = list(texts(self.extra_text))
         kept = [tokens(text) for text in given if text not in held_out]
         self._left_out = len(given) - len(kept)
