@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -105,17 +106,28 @@ def _pretrained(name: str, revision: str | None, config: Any) -> tuple[Any, Toke
     from transformers.utils import cached_file
 
     try:
-        source = {"revision": revision, "trust_remote_code": False}
-        config = config or AutoConfig.from_pretrained(name, **source)
+        source, place = {"revision": revision, "trust_remote_code": False}, _cached(name, revision) or name
+        config = config or AutoConfig.from_pretrained(place, **source)
         for setting in ("attention_probs_dropout_prob", "attention_dropout"):
             if hasattr(config, setting):
                 setattr(config, setting, 0.0)  # dropout there rules out the CPU's fused attention kernel
-        model = AutoModel.from_pretrained(name, config=config, dtype=torch.float32, **source)
-        tokenizer = AutoTokenizer.from_pretrained(name, **source).backend_tokenizer
-        commit = None if Path(name).is_dir() else Path(cached_file(name, "config.json", revision=revision)).parent.name
+        tokenizer = AutoTokenizer.from_pretrained(place, **source).backend_tokenizer
+        model = AutoModel.from_pretrained(place, config=config, dtype=torch.float32, **source)
+        commit = None if Path(name).is_dir() else Path(cached_file(place, "config.json", revision=revision)).parent.name
     except (OSError, ValueError) as error:
         raise DdizooError(
             f"cannot load the encoder {name!r} ({one_line(error)[:160]}); check its name and the network, or give "
             "a folder"
         ) from error
     return model, tokenizer, commit
+
+
+def _cached(name: str, revision: str | None) -> str | None:
+    """The folder of a commit that is downloaded already. It cannot change, so the Hub need not be asked."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).is_dir() or not re.fullmatch("[0-9a-f]{40}", revision or ""):
+        return None
+    needed = ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json")
+    found = [try_to_load_from_cache(name, file, revision=revision) for file in needed]
+    return str(Path(str(found[0])).parent) if all(isinstance(path, str) for path in found) else None
