@@ -60,6 +60,8 @@ def peer(options, scratch):
         for seed in range(options.seeds):
             seconds, out = timed([*DDIZOO, "simulate", file, "--seed", seed, "--json"])
             runs["ddizoo"].append(json.loads(out) | {"review": review, "seconds": seconds})
+            if not options.asreview:
+                continue
             project, start = scratch / f"{review}-{seed}.asreview", priors(truths, seed)
             seconds, _ = timed(
                 [options.asreview, "simulate", file, "--prior-idx", *start, "--seed", seed, "-o", project]
@@ -128,7 +130,7 @@ def scale(options, scratch):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=["peer", "stopping", "scale"])
-    parser.add_argument("--asreview", default="asreview")
+    parser.add_argument("--asreview", help="its command; without it, only ddizoo is run")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--abstracts", type=int, default=100_000)
     arguments = parser.parse_args()
