@@ -36,7 +36,13 @@ def indonesian():
     """Made-up labels."""
     texts = [" ".join(frame.format(f"[{NAMES[(n + k) % 5]}]") for k, frame in enumerate(FRAMES)) for n in range(30)]
     ddizoo.write([marked(f"{text} Nomor {n}.", id=f"d{n}") for n, text in enumerate(texts)], "obat.jsonl")
-    return {"data": "drug-labels", "data.path": "obat.jsonl", "trainer.max_epochs": 12, "model.batch_size": 4}
+    return {
+        "data": "drug-labels",
+        "data.path": "obat.jsonl",
+        "trainer.max_epochs": 25,
+        "patience": None,
+        "model.batch_size": 4,
+    }
 
 
 def test_the_scorer_case(cli, mirror):

@@ -225,7 +225,8 @@ def test_the_page_sorts_in_a_browser_and_keeps_text_as_text(cli, results):
 @pytest.mark.parametrize("name", shipped_names("suites"))
 def test_shipped_suites_name_installed_plugins(name):
     for cell in cells(name):
-        assert cell.recipe["model"]["class_path"] in registry.names("model")
+        named = cell.recipe.get("strategy") or cell.recipe["model"]["class_path"]
+        assert named in registry.names("strategy" if "strategy" in cell.recipe else "model")
         assert cell.recipe["data"]["class_path"] in registry.names("data")
 
 

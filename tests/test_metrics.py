@@ -65,7 +65,7 @@ def test_the_organisers_scorer_case(cli, mirror):
 
 def test_what_a_file_leaves_out_is_missed(cli, mirror):
     gold = DDI2013().gold("test")
-    lines = [line for document in gold for line in semeval.lines(replace(document, pairs=[]))]
+    lines = [line for document in gold for line in semeval.pair_lines(replace(document, pairs=[]))]
     assert len(lines) == 5716
     Path("a.txt").write_text("".join([line for line in lines if "|1|" in line][:100]))
     found = cli("score", "a.txt", "--data", "ddi2013", "--json").json
