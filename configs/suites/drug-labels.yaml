@@ -1,5 +1,6 @@
 # The first of the ten splits, with types left out as in the drug-name paper. benchmarks/drug_label_splits.py runs all ten.
 data: {class_path: drug-labels, init_args: {typed: false}}
+seeds: [0, 1, 2]
 recipes:
   - {recipe: ner/window-mlp, set: &labels {data: drug-labels}}
   - {recipe: ner/window-dbn, set: *labels}

@@ -13,3 +13,13 @@ recipes:
       model.head_lr: 5.0e-4
       model.train_embeddings: false
       trainer.max_epochs: 3
+  - seeds: [0, 1, 2]
+    set: &words
+      model: mcpcnn
+      model.vectors: [vectors/all.bin, vectors/clinical.bin, vectors/pharmacology.bin, vectors/pubmed.bin, vectors/labels.bin]
+      model.batch_size: 16
+      model.head_lr: 5.0e-4
+      trainer.max_epochs: 12
+  - {seeds: [0, 1, 2], set: {<<: *words, model: mccnn}}
+  - {seeds: [0, 1, 2], set: {<<: *words, model: pcnn, model.vectors: [vectors/all.bin]}}
+  - {seeds: [0, 1, 2], set: {<<: *words, model: bilstm, model.vectors: [vectors/all.bin], model.head_lr: 2.0e-3}}

@@ -1,0 +1,6 @@
+# Classifiers on one drug review, ACEInhibitors, which has few relevant abstracts to learn from.
+data: cohen2006
+recipes:
+  - set: {model: svm}
+  - set: {model: logreg}
+  - {recipe: retrieval/abstract-transformer, seeds: [0, 1, 2], set: {data: cohen2006}}
