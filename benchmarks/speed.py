@@ -1,132 +1,84 @@
-"""Time `onepass` beside plain per-pair transformers on DDI-2013, with one encoder, precision and device.
+"""Time prediction on the DDI-2013 test set beside the peers, with one encoder and device.
 
-    python benchmarks/speed.py [--encoder NAME] [--sample 0.04]
+    python benchmarks/speed.py [--checkpoint ddi-small/relations] [--copies 1] [--flair PYTHON]
 
-Tokenising is timed; importing and loading the encoder are not. Speed does not depend on the weights, so nothing is
-trained first. The baseline gets length-sorted batches and all of onepass's savings but the single pass: frozen
-embeddings, no attention dropout and a fused optimiser. It runs with names kept, as in the papers, and blinded, which is
-shorter. Its epoch takes long, so an evenly spaced sample of its batches is timed and scaled by their padded tokens.
+Tokenising and decoding are timed; importing and loading are not. A peer's speed does not depend on its weights, so it
+is not trained. It runs with names kept, as in the papers, and blinded, which is shorter.
 """
 
 import argparse
 import json
-import resource
-import tempfile
+import subprocess
+import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 
 import torch
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from per_pair import DEVICE, PerPair
 
-from ddizoo import registry
+import ddizoo
 from ddizoo.data.ddi2013 import DDI2013
-from ddizoo.pairs import candidates
+from ddizoo.leaderboard.timing import hardware
 from ddizoo.precision import autocast, fastest
-from ddizoo.training.recipe import merged, read_recipe
-from ddizoo.training.run import Run
-
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-BATCH = 32
 
 
-def timed(work):
+def seconds(work, *arguments):
     start = time.perf_counter()
-    result = work()
+    work(*arguments)
     if DEVICE.type == "cuda":
         torch.cuda.synchronize()
-    return time.perf_counter() - start, result
+    return time.perf_counter() - start
 
 
-def marked_pairs(documents, blind):
-    for document in documents:
-        for (start, end), pairs in candidates(document).items():
-            spans = {index: document.mentions[index].spans[0] for pair in pairs for index in pair}
-            order = sorted(spans, key=spans.get)
-            for first, second in pairs:
-                text, done = "", start
-                for index in order:
-                    (a, b), marker = spans[index], {first: " $ ", second: " # "}.get(index, "")
-                    text += (
-                        document.text[done:a] + marker + ("drug" if blind else document.text[max(a, done) : b]) + marker
-                    )
-                    done = max(done, b)
-                yield text + document.text[done:end]
+def arithmetic_limit(model, documents):
+    """The seconds that the encoder's linear layers need for onepass's tokens, at the rate of one large product."""
+    size = 8192 if DEVICE.type == "cuda" else 2048
+    square = torch.randn(size, size, device=DEVICE)
+    with autocast(fastest(DEVICE), DEVICE):
+        square = (square @ square) / size
+        rate = 2 * size**3 / min(seconds(torch.mm, square, square) for _ in range(5))
+    weights = sum(layer.weight.numel() for layer in model.encoder.modules() if isinstance(layer, torch.nn.Linear))
+    return 2 * weights * sum(len(example["tokens"]) for example in model.examples(documents, training=False)) / rate
 
 
-def per_pair(encoder, sample, blind):
-    corpus, tokenizer = DDI2013(), AutoTokenizer.from_pretrained(encoder)
-    model = AutoModelForSequenceClassification.from_pretrained(encoder, num_labels=5, attention_probs_dropout_prob=0.0)
-    model.to(DEVICE).get_input_embeddings().requires_grad_(False)
-    optimizer = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], 1e-4, fused=True)
-
-    def batches(documents):
-        ids = sorted(tokenizer(list(marked_pairs(documents, blind)), truncation=True)["input_ids"], key=len)
-        chunks = (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-        return [tokenizer.pad({"input_ids": chunk}, return_tensors="pt").to(DEVICE) for chunk in chunks]
-
-    def predict(documents):
-        with torch.inference_mode(), autocast("auto", DEVICE):
-            return torch.cat([model.eval()(**batch).logits.argmax(1) for batch in batches(documents)]).tolist()
-
-    def train(chosen):
-        for batch in chosen:
-            with autocast("auto", DEVICE):
-                model.train()(**batch, labels=batch["input_ids"][:, 1] % 5).loss.backward()
-            optimizer.step()
-            optimizer.zero_grad()
-
-    test, training = corpus.gold("test"), corpus.gold("train")
-    predict(test[:3])
-    seconds, answers = timed(lambda: predict(test))
-    tokenising, everything = timed(lambda: batches(training))
-    step = round(1 / sample)
-    chosen = everything[step // 2 :: step]
-    train(everything[:2])
-    total, part = (sum(batch["input_ids"].numel() for batch in some) for some in (everything, chosen))
-    return {
-        "pairs a second": len(answers) / seconds,
-        "epoch seconds": tokenising + timed(lambda: train(chosen))[0] * total / part,
-    }
-
-
-def onepass(encoder):
-    """Its epoch is a whole one through `fit`: featurising, Lightning, validation and saving included."""
-    settings = {"model.encoder": encoder, "trainer.max_epochs": 1, "trainer.enable_progress_bar": False}
-    run = Run(merged(read_recipe("ddi2013/onepass"), settings))
-    test = run.corpus.gold("test")
-    run.corpus.gold("train")
-    registry.find("model", "onepass").load()(labels=["warm"], encoder=encoder)
-    with tempfile.TemporaryDirectory() as folder:
-        epoch, model = timed(lambda: run.fit(Path(folder)))
-    model.to(DEVICE).predict(test[:3])
-    seconds = sorted(timed(lambda: model.predict(test))[0] for _ in range(3))[1]
-    return {"pairs a second": run.corpus.workload("test")[0] / seconds, "epoch seconds": epoch}
-
-
-def measured(work, *arguments):
-    return work(*arguments) | {"peak MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
+def flair(python, encoder, documents):
+    command = [python, Path(__file__).with_name("flair_peer.py"), encoder, str(torch.get_num_threads())]
+    records = b"".join(map(ddizoo.formats.jsonl.encode, documents))
+    return json.loads(
+        subprocess.run(command, input=records, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1]
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--sample", type=float, default=0.04, help="the share of the baseline's epoch that is run")
+    parser.add_argument("--checkpoint", default="ddi-small/relations", help="a onepass, or a cascade")
+    parser.add_argument("--copies", type=int, default=1, help="of the test set")
+    parser.add_argument("--peer-copies", type=int, default=1, help="the same for the peers")
+    parser.add_argument("--repeats", type=int, default=3, help="of ddizoo's runs, whose median counts")
+    parser.add_argument("--precisions", nargs="+", default=["auto"])
+    parser.add_argument("--peers", nargs="+", default=["names kept", "blinded"], choices=["names kept", "blinded"])
+    parser.add_argument("--flair", metavar="PYTHON", help="an interpreter that has Flair")
     options = parser.parse_args()
-    jobs = {
-        "onepass": (onepass, options.encoder),
-        "per pair, names kept": (per_pair, options.encoder, options.sample, False),
-        "per pair, blinded": (per_pair, options.encoder, options.sample, True),
-    }
-    print(f"{DEVICE.type}, {torch.get_num_threads()} threads, {fastest(DEVICE)}, {options.encoder}")
-    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:  # for each one's own peak memory
-        rows = {name: pool.submit(measured, *job).result() for name, job in jobs.items()}
-    ours = rows["onepass"]
-    for name, row in rows.items():
-        row["onepass predicts faster by"] = ours["pairs a second"] / row["pairs a second"]
-        row["onepass trains faster by"] = row["epoch seconds"] / ours["epoch seconds"]
-        print(name, json.dumps({key: round(value, 1) for key, value in row.items()}))
+    corpus, whole = DDI2013(), ddizoo.load(options.checkpoint)
+    test, pairs = corpus.gold("test"), corpus.workload("test")[0]
+    models = {"onepass": whole.parts["first"], "cascade": whole} if whole.part_tasks else {"onepass": whole}
+    encoder, speeds = models["onepass"].encoder_name, {}
+    for name, model in models.items():
+        for precision in options.precisions:
+            model.predict(test[:20], precision)
+            runs = [seconds(model.predict, test * options.copies, precision) for _ in range(options.repeats)]
+            speeds[f"{name}, {precision}"] = pairs * options.copies / median(runs)
+            print(name, precision, runs, file=sys.stderr)
+    for names in options.peers:
+        peer = PerPair(encoder, blind=names == "blinded")
+        peer.predict(test[:20])
+        speeds[f"per pair, {names}"] = pairs * options.peer_copies / seconds(peer.predict, test * options.peer_copies)
+    if options.flair:
+        speeds["Flair"] = flair(options.flair, encoder, test)
+    speeds["arithmetic limit of onepass"] = pairs / arithmetic_limit(models["onepass"], test)
+    setting = hardware(DEVICE, fastest(DEVICE)) | {"torch": torch.__version__, "encoder": encoder}
+    print(json.dumps(setting | {"copies": options.copies, "pairs a second": {k: round(v) for k, v in speeds.items()}}))
 
 
 if __name__ == "__main__":

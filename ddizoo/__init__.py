@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ddizoo.extraction import extract
     from ddizoo.hub.checkpoint import load, save
     from ddizoo.hub.publishing import publish
+    from ddizoo.labelling import label
     from ddizoo.leaderboard.benchmark import benchmark
     from ddizoo.training.run import fit
     from ddizoo.vectors.training import embed
@@ -24,6 +25,7 @@ __all__ = [
     "embed",
     "extract",
     "fit",
+    "label",
     "load",
     "publish",
     "read",
@@ -36,6 +38,7 @@ _LAZY = {
     "embed": "vectors.training",
     "extract": "extraction",
     "fit": "training.run",
+    "label": "labelling",
     "load": "hub.checkpoint",
     "publish": "hub.publishing",
     "save": "hub.checkpoint",

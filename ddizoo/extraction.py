@@ -12,6 +12,7 @@ from ddizoo.precision import Precision
 from ddizoo.records import Document
 from ddizoo.sentences import with_sentences
 from ddizoo.tasks import extracted
+from ddizoo.tasks.feeding import chunks
 
 DEFAULT_CHECKPOINT = "ddi-small"
 CHUNK_CHARACTERS = 150_000
@@ -39,7 +40,8 @@ def extract(
     """
     predict = _predictor(checkpoint, device, precision)
     predict([Document(text="")])  # a wrong setting fails here, and is not laid at each document's door
-    return (document for chunk in _chunks(as_documents(documents)) for document in _each(predict, chunk, on_error))
+    given = chunks(as_documents(documents), CHUNK_CHARACTERS)
+    return (document for chunk in given for document in _each(predict, chunk, on_error))
 
 
 def _predictor(checkpoint: str | os.PathLike[str], device: str | None, precision: Precision) -> Predictor:
@@ -53,17 +55,6 @@ def _predictor(checkpoint: str | os.PathLike[str], device: str | None, precision
         for task in ("entities", "relations")
     )
     return lambda documents: extracted(documents, tagger, classifier, precision)
-
-
-def _chunks(documents: Iterable[Document]) -> Iterator[list[Document]]:
-    chunk, size = [], 0
-    for document in documents:
-        chunk.append(document)
-        if (size := size + len(document.text) + 50) >= CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk
 
 
 def _each(predict: Predictor, chunk: list[Document], on_error: OnError) -> list[Document]:

@@ -1,5 +1,7 @@
 """Every registered model, third-party ones included, goes through these."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -7,7 +9,7 @@ from helpers import marked
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ddizoo import Document, Mention, registry
+from ddizoo import Document, Mention, registry, save
 from ddizoo.authoring import check, checks
 from ddizoo.data.ddi2013 import DDI2013
 from ddizoo.data.sample import Sample
@@ -19,7 +21,7 @@ MODELS = registry.names("model")
 RELATION_MODELS = [plugin.name for plugin in registry.plugins("model") if plugin.task == "relations"]
 OPTIONS = [
     ("rbert", {"pooling": "attention", "context": True, "interaction": True, "entity_positions": True}),
-    ("rbert", {"pooling": "max", "blind": True, "noise": 0.3, "embedding_noise": 0.01}),
+    ("rbert", {"pooling": "max", "blind": True, "namesakes": True, "noise": 0.3, "embedding_noise": 0.01}),
     ("onepass", {"lora_rank": 4, "blind": False}),
     ("mcpcnn", {"attention": True, "noise": 0.1}),
 ]
@@ -38,6 +40,8 @@ def test_contract_with_options(model, options):
 
 def untrained(name, encoder, **options):
     model_class = registry.find("model", name).load()
+    for part, kind in zip(model_class.part_tasks, ("onepass", "rbert"), strict=False):
+        save(untrained(kind, encoder), options.setdefault(part, str(Path(encoder).with_name(f"untrained-{kind}"))))
     model = model_class(
         labels=["a", "b"], **({"encoder": encoder} if issubclass(model_class, TransformerModel) else {}), **options
     )

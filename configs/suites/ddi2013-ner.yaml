@@ -1,5 +1,6 @@
 # Task 9.1's own measure.
 data: ddi2013-ner
+seeds: [0, 1, 2]
 recipes:
   - ner/tagger
   - recipe: ner/tagger

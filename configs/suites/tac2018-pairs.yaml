@@ -5,7 +5,8 @@ recipes:
   - seeds: [0, 1, 2]
     set: {model: onepass, model.batch_size: 8, model.head_lr: 1.0e-3, trainer.max_epochs: 6}
   - recipe: tac2018/rbert-blstm
-    set:
+    seeds: [0, 1, 2]
+    set: &small
       data.paper_subset: false
       model.encoder: sentence-transformers/all-MiniLM-L6-v2
       model.blind: true
@@ -13,6 +14,12 @@ recipes:
       model.head_lr: 5.0e-4
       model.train_embeddings: false
       trainer.max_epochs: 3
+  - {recipe: tac2018/rbert-blstm, name: rbert, seeds: [0, 1, 2], set: {<<: *small, model: rbert}}
+  - seeds: [0, 1, 2]
+    set:
+      model: cascade
+      model.first: {model: onepass, model.batch_size: 8, model.head_lr: 1.0e-3, trainer.max_epochs: 6}
+      model.second: {model: rbert, model.blind: true, model.batch_size: 8}
   - seeds: [0, 1, 2]
     set: &words
       model: mcpcnn

@@ -7,7 +7,18 @@ from importlib.metadata import version
 from typing import NoReturn
 
 from ddizoo import registry
-from ddizoo.cli import authoring, benchmarking, corpora, embedding, extracting, fetching, listing, screening, training
+from ddizoo.cli import (
+    authoring,
+    benchmarking,
+    corpora,
+    embedding,
+    extracting,
+    fetching,
+    labelling,
+    listing,
+    screening,
+    training,
+)
 from ddizoo.cli.reporting import reporting_errors
 from ddizoo.errors import DdizooError
 
@@ -29,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND")
     extracting.add(commands)
     training.add(commands, installed)
-    for group in (listing, corpora, benchmarking, screening, fetching, authoring, embedding):
+    for group in (listing, corpora, benchmarking, screening, fetching, authoring, embedding, labelling):
         group.add(commands)
 
     def run() -> int | None:

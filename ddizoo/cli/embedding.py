@@ -17,10 +17,19 @@ SETTINGS = {
 
 def add(commands: Any) -> None:
     parser = commands.add_parser("embed", help="train word2vec")
-    parser.add_argument("files", nargs="+", metavar="FILE", help="any readable format, or .txt with a document a line")
+    add_text_arguments(parser)
     parser.add_argument(
         "--output", type=Path, required=True, metavar="FILE", help="binary if it ends in .bin, else text"
     )
+    parser.add_argument("--skip-gram", action="store_true", help="in place of CBOW")
+    for name, (default, meaning) in SETTINGS.items():
+        flag = f"--{name.replace('_', '-')}"
+        parser.add_argument(flag, type=int, default=default, metavar="N", help=f"{meaning} (default: {default})")
+    parser.set_defaults(run=run)
+
+
+def add_text_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="any readable format, or .txt with a document a line")
     parser.add_argument(
         "--exclude",
         nargs="*",
@@ -28,11 +37,6 @@ def add(commands: Any) -> None:
         metavar="DATA",
         help="leave out documents that share a long sentence with these test sets (default: ddi2013; none if empty)",
     )
-    parser.add_argument("--skip-gram", action="store_true", help="in place of CBOW")
-    for name, (default, meaning) in SETTINGS.items():
-        flag = f"--{name.replace('_', '-')}"
-        parser.add_argument(flag, type=int, default=default, metavar="N", help=f"{meaning} (default: {default})")
-    parser.set_defaults(run=run)
 
 
 def run(options: argparse.Namespace) -> None:

@@ -36,6 +36,8 @@ class Corpus(LightningDataModule, ABC):
     credit = ""
     caveat = ""
     """Shown wherever scores on this corpus are."""
+    varies = False
+    """Whether `drawn` gives any."""
 
     def __init__(self, *, validation_fraction: float = 0.1, train_fraction: float = 1.0) -> None:
         super().__init__()
@@ -86,6 +88,10 @@ class Corpus(LightningDataModule, ABC):
     def documents(self, split: Split) -> list[Document]:
         """What a model is given. It may hold fewer candidates than the gold, which scores are computed on."""
         return self.gold(split)
+
+    def drawn(self, seed: str) -> list[Document]:
+        """More training documents, for one epoch."""
+        return []
 
     def checksum(self, *splits: Split) -> str:
         """Of the gold's texts and annotations, however the files hold them."""

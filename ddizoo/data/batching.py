@@ -18,13 +18,21 @@ LENGTH_JITTER = 0.3
 
 
 def collate(examples: Sequence[Example]) -> Batch:
+    return as_tensors(stacked(examples))
+
+
+def as_tensors(arrays: Example, device: torch.device | None = None) -> Batch:
+    return {key: torch.from_numpy(values).to(device, non_blocking=True) for key, values in arrays.items()}
+
+
+def stacked(examples: Sequence[Example]) -> Example:
     batch = {}
     for key, first in examples[0].items():
         longest = max(len(example[key]) for example in examples)
         padded = np.zeros((len(examples), longest, *first.shape[1:]), first.dtype)
         for row, example in zip(padded, examples, strict=True):
             row[: len(example[key])] = example[key]
-        batch[key] = torch.from_numpy(padded)
+        batch[key] = padded
     return batch
 
 

@@ -1,11 +1,13 @@
 """The base of corpora whose mentions are to be found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
 from ddizoo.data.base import Corpus, Split
+from ddizoo.data.model_labelled import ModelLabelled
+from ddizoo.errors import DdizooError, unknown
 from ddizoo.formats import RECORD_SUFFIXES, semeval
 from ddizoo.formats.sources import sources
 from ddizoo.metrics.entities import typed_scores, untyped_scores
@@ -22,6 +24,9 @@ class EntityCorpus(Corpus):
 
     Args:
         typed: Whether a name's type is learnt and scored. A model that finds no types turns it off.
+        model_labelled: More sentences to train on, from `ddizoo label`. Any that repeat a long sentence of the
+            validation or test data are left out.
+        model_labelled_per_epoch: How many of them each epoch draws anew.
     """
 
     task = "entities"
@@ -30,9 +35,19 @@ class EntityCorpus(Corpus):
     as_organisers: ClassVar[bool] = False
     """See `typed_scores`."""
 
-    def __init__(self, *, typed: bool = True, **options: Any) -> None:
+    def __init__(
+        self,
+        *,
+        typed: bool = True,
+        model_labelled: str | None = None,
+        model_labelled_per_epoch: int = 8000,
+        **options: Any,
+    ) -> None:
         super().__init__(**options)
-        self.typed = typed
+        if model_labelled_per_epoch < 1:
+            raise DdizooError("model_labelled_per_epoch must be at least 1")
+        self.typed, self.varies, self.per_epoch = typed, bool(model_labelled), model_labelled_per_epoch
+        self.extra = ModelLabelled(model_labelled, self._unseen) if model_labelled else None
         if self.task == "entities":
             self.measure = "strict F1" if typed else "untyped F1"
         self._given: dict[Split, list[Document]] = {}
@@ -48,6 +63,30 @@ class EntityCorpus(Corpus):
             shown = (self.learnt(d) if split == "train" else replace(d, mentions=[]) for d in bare)
             self._given[split] = [with_sentences(document) for document in shown]
         return self._given[split]
+
+    def _unseen(self) -> Iterable[Document]:
+        return map(with_sentences, [*self.gold("validation"), *self.held_out()])
+
+    def drawn(self, seed: str) -> list[Document]:
+        if not self.extra or self.task not in ("entities", "relations"):
+            return []
+        if self.task == "entities":
+            drawn = [self.learnt(replace(d, relations=[])) for d in self.extra.sentences(self.per_epoch, seed)]
+            types = {mention.type for document in drawn for mention in document.mentions}
+        else:
+            drawn = self.extra.with_pairs(self.per_epoch, seed)
+            types = {relation.type for document in drawn for relation in document.relations}
+        if strange := types - {*self.labels}:
+            raise DdizooError(f"{self.extra.path}: {unknown('type', str(strange.pop()), self.labels)}")
+        return drawn
+
+    def checksum(self, *splits: Split) -> str:
+        return super().checksum(*splits) + (f"+{self.extra.digest}" if self.extra and "train" in splits else "")
+
+    def facts(self) -> dict[str, Any]:
+        if not self.extra:
+            return {}
+        return {"model-labelled": {"sentences": len(self.extra.documents), "left out": self.extra.left_out}}
 
     def learnt(self, document: Document) -> Document:
         """With the mentions and types that count."""

@@ -73,9 +73,8 @@ class RelationCorpus(EntityCorpus):
         return sum(len(candidate_ids(document)) for document in self.gold(split)), "pairs"
 
     def facts(self) -> dict[str, Any]:
-        if not self.filter_negatives:
-            return {}
-        return {f"filter on {s}": filtering_cost(self.gold(s), self.documents(s)) for s in sorted(self._filtered)}
+        costs = {f"filter on {s}": filtering_cost(self.gold(s), self.documents(s)) for s in sorted(self._filtered)}
+        return super().facts() | costs
 
     def score(self, split: Split, predicted: Sequence[Document]) -> Report:
         if self.task == "entities":

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ddizoo.data.batching import Example
-from ddizoo.features.sentence import Sentence
+from ddizoo.features.sentence import Integers, Sentence
 from ddizoo.features.windows import windows
 from ddizoo.nn import Wordpieces
 
@@ -15,10 +15,11 @@ BEFORE, FIRST, BETWEEN, SECOND, AFTER = range(1, 6)
 
 
 class PairFeaturiser:
-    """Gives `tokens`, `mask`, `first`, `second` and `segment`, each [tokens].
+    """Gives `tokens`, `mask`, `first`, `second`, `segment` and `namesake`, each [tokens].
 
     `first` and `second` mark the tokens of the two mentions. `segment` is 1 before the first mention's opening marker,
     2 up to its closing marker, 3 between the mentions, 4 at the second, 5 after it, and 0 at special tokens.
+    `namesake` is 1 in any mention, plus 1 if it has the first mention's name and 2 if it has the second's.
 
     Args:
         wordpieces: The encoder's tokenizer.
@@ -36,21 +37,28 @@ class PairFeaturiser:
             member = np.zeros((len(tokens), len(ids)), bool)
             for row, positions in zip(member, tokens, strict=True):
                 row[positions] = True
+            names = np.array([sentence.names.index(name) for name in sentence.names])
+            named = (names[:, None] == names) @ member  # [mentions, tokens]: where its name stands
             for kept, indices in windows(len(ids), member.argmax(1)[sentence.pairs], self.wordpieces.limit - 4):
                 window_ids, window_member = ids[kept].tolist(), member[:, kept]
+                window_named, anywhere = named[:, kept].astype(np.int64), window_member.any(0)
                 for index in indices:
-                    first, second = (window_member[m].nonzero()[0].tolist() for m in sentence.pairs[index])
-                    yield self._marked(window_ids, first, second) | {"pair": sentence.numbers[index : index + 1]}
+                    one, other = sentence.pairs[index]
+                    first, second = (window_member[m].nonzero()[0].tolist() for m in (one, other))
+                    marked = self._marked(
+                        window_ids, first, second, anywhere + window_named[one] + 2 * window_named[other]
+                    )
+                    yield marked | {"pair": sentence.numbers[index : index + 1]}
 
-    def _marked(self, ids: list[int], first: list[int], second: list[int]) -> Example:
-        rows = np.zeros((4, len(ids)), np.int64)  # tokens, first, second, segment
+    def _marked(self, ids: list[int], first: list[int], second: list[int], namesake: Integers) -> Example:
+        rows = np.zeros((5, len(ids)), np.int64)  # tokens, first, second, segment, namesake
         rows[0], rows[1, first], rows[2, second] = ids, 1, 1
-        rows[3] = BEFORE
+        rows[3], rows[4] = BEFORE, namesake
         rows[3, first[0] :] = BETWEEN
         rows[3, max(first[-1], second[-1]) + 1 :] = AFTER
         rows[3, first[0] : first[-1] + 1] = FIRST
         rows[3, second[0] : second[-1] + 1] = SECOND
-        one, two = ([marker, 0, 0, segment] for marker, segment in zip(self.markers, (FIRST, SECOND), strict=True))
+        one, two = ([marker, 0, 0, segment, 0] for marker, segment in zip(self.markers, (FIRST, SECOND), strict=True))
         places = [first[0], first[-1] + 1, second[0], second[-1] + 1]
         rows = np.insert(rows, places, np.array([one, one, two, two]).T, axis=1)
-        return self.wordpieces.wrap(rows[0], first=rows[1] > 0, second=rows[2] > 0, segment=rows[3])
+        return self.wordpieces.wrap(rows[0], first=rows[1] > 0, second=rows[2] > 0, segment=rows[3], namesake=rows[4])

@@ -49,8 +49,10 @@ class SentenceFeaturiser:
 
 
 def _repeats(sentence: Sentence, starts: Integers) -> NDArray[np.bool_]:
-    names = np.array([sentence.names.index(name) for name in sentence.names])
     pairs = sentence.pairs
+    if len(set(sentence.names)) == len(sentence.names):
+        return np.zeros((len(pairs), SentenceFeaturiser.repeats), bool)
+    names = np.array([sentence.names.index(name) for name in sentence.names])
     # seen[m, k]: how many of the first k mentions, in the order of the text, have the name of mention m.
     order = np.argsort(starts, kind="stable")
     seen = np.zeros((len(names), len(names) + 1), np.int64)

@@ -30,7 +30,7 @@ def save(model: Task, folder: str | os.PathLike[str], history: Sequence[Provenan
     needed = ["labels", "encoder"] if options.get("lora_rank") else ["labels"]
     with replacing(folder) as scratch:
         scratch.mkdir()
-        weights = {name: value.detach().cpu().clone().contiguous() for name, value in model.saved_weights().items()}
+        weights = {name: value.to("cpu", copy=True).contiguous() for name, value in model.saved_weights().items()}
         (scratch / WEIGHTS).write_bytes(serialise(weights))  # save_file would let only its owner read it
         model.save_assets(scratch)
         Manifest(
@@ -114,3 +114,4 @@ def load_weights(model: Task, folder: Path, relabelled: bool = False) -> None:
             "plugin that it was saved with"
         )
     model.load_state_dict(fitting, strict=False)
+    model.load_fitted(folder)

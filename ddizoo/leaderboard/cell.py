@@ -4,7 +4,7 @@ import platform
 import resource
 import sys
 import time
-from importlib.metadata import version
+from importlib.metadata import distributions, version
 from pathlib import Path
 from typing import Any, cast
 
@@ -46,7 +46,7 @@ def _common(job: Job, plugin: registry.Plugin, versions: dict[str, str]) -> dict
         "model": plugin.name,
         "data": registry.find("data", component(cell.recipe, "data")).name,
         "identity": job.identity,
-        "versions": own | {name: version(name) for name in LIBRARIES} | versions,
+        "versions": own | {name: version(name) for name in LIBRARIES if any(distributions(name=name))} | versions,
     }
 
 

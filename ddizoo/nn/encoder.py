@@ -11,6 +11,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from ddizoo.errors import DdizooError, at, one_line
+from ddizoo.nn.graphs import Graphs
 from ddizoo.nn.wordpieces import Wordpieces
 
 CONFIG, TOKENIZER = "encoder.json", "tokenizer.json"
@@ -46,7 +47,9 @@ class Encoder(nn.Module):
         self.width: int = config.hidden_size
         self.embedding_width: int = self.model.get_input_embeddings().embedding_dim
         # RoBERTa and MPNet keep two positions for padding.
-        self.wordpieces = Wordpieces(tokenizer, min(max_length, getattr(config, "max_position_embeddings", 514) - 2))
+        self.longest: int = min(max_length, getattr(config, "max_position_embeddings", 514) - 2)
+        self.wordpieces = Wordpieces(tokenizer, self.longest)
+        self.graphs: Graphs | None = None
         self.adapter = bool(lora_rank)
         if lora_rank:
             from peft import LoraConfig, inject_adapter_in_model
@@ -58,7 +61,10 @@ class Encoder(nn.Module):
     def forward(self, tokens: Tensor, mask: Tensor, added: Tensor | None = None) -> Tensor:
         """[batch, tokens] -> [batch, tokens, width]. `added` [batch, tokens, embedding_width] joins the embeddings."""
         embedded = self.model.get_input_embeddings()(tokens)
-        return self.model(inputs_embeds=embedded if added is None else embedded + added, attention_mask=mask)[0]
+        embedded = embedded if added is None else embedded + added
+        if self.graphs and self.training and torch.is_grad_enabled() and self.graphs.takes(mask):
+            return self.graphs(embedded, mask.bool())
+        return self.model(inputs_embeds=embedded, attention_mask=mask)[0]
 
     def merge_adapter(self) -> None:
         """Fold the adapter into the weights, for prediction at full speed."""

@@ -7,7 +7,7 @@ from ddizoo.tasks.entities import EntityModel
 from ddizoo.tasks.estimator import EstimatorModel
 from ddizoo.tasks.extraction import extracted
 from ddizoo.tasks.label_interactions import LabelModel
-from ddizoo.tasks.relations import RelationModel
+from ddizoo.tasks.relations import RelationModel, ScoredPairs
 from ddizoo.tasks.retrieval import RetrievalModel
 from ddizoo.tasks.schemes import BeginInside, InOrOut, NameLength, Scheme
 from ddizoo.tasks.transformer import TransformerModel
@@ -27,6 +27,7 @@ __all__ = [
     "RelationModel",
     "RetrievalModel",
     "Scheme",
+    "ScoredPairs",
     "Task",
     "TransformerModel",
     "Word2VecModel",

@@ -2,7 +2,7 @@
 
 import os
 from abc import ABCMeta, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -12,13 +12,16 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from ddizoo.data import Corpus, Split
-from ddizoo.data.batching import Batch, Example, TrainingBatches, collate, shard, within_budget
+from ddizoo.data.batching import Batch, Example, TrainingBatches, as_tensors, collate, shard, stacked, within_budget
 from ddizoo.data.swapping import swap_names
 from ddizoo.errors import DdizooError
 from ddizoo.formats.jsonl import as_documents
 from ddizoo.metrics.report import Report
 from ddizoo.precision import Precision, autocast
 from ddizoo.records import Document
+from ddizoo.tasks.feeding import fed
+
+GPU_TOKENS = 24576
 
 
 class _KeepsOptions(ABCMeta):
@@ -124,6 +127,9 @@ class Task(LightningModule, metaclass=_KeepsOptions):
     def save_assets(self, folder: Path) -> None:
         """Write the files, other than weights, that `__init__` reads from `self.assets`."""
 
+    def load_fitted(self, folder: Path) -> None:
+        """Read what goes with the weights in a checkpoint's folder, but is not among them."""
+
     def saved_weights(self) -> dict[str, Tensor]:
         return self.state_dict()
 
@@ -146,27 +152,36 @@ class Task(LightningModule, metaclass=_KeepsOptions):
     ) -> list[Document]:
         """Predict for texts, records or Documents, and return one new Document for each, in their order."""
         records = [self.given(document) for document in as_documents(documents)]
-        return self.decode(records, self.run(records, precision))
+        return [found for share, outputs in self.run(records, precision) for found in self.decode(share, outputs)]
 
-    def run(self, documents: Sequence[Document], precision: Precision) -> list[Any]:
-        """The `outputs` of all batches, with no Trainer."""
-        examples = self.examples(documents, training=False)
+    def run(
+        self, documents: Sequence[Document], precision: Precision
+    ) -> Iterator[tuple[Sequence[Document], list[Any]]]:
+        """Consecutive shares of the documents, each with the `outputs` of its batches. It needs no Trainer."""
+
+        def batches(share: Sequence[Document]) -> Iterator[Example]:
+            examples = self.examples(share, training=False)
+            return (stacked([examples[i] for i in indices]) for indices in self._prediction_batches(examples))
+
         training = self.training
         self.eval()
         try:
-            with torch.inference_mode(), autocast(precision, self.device):
-                batches = (collate([examples[i] for i in indices]) for indices in self._prediction_batches(examples))
-                return [self.outputs({key: value.to(self.device) for key, value in b.items()}) for b in batches]
+            for share, arrays in fed(batches, documents, parallel=self.device.type == "cuda"):
+                with torch.inference_mode(), autocast(precision, self.device):
+                    outputs = [self.outputs(as_tensors(batch, self.device)) for batch in arrays]
+                yield share, outputs
         finally:
             self.train(training)
 
     def _prediction_batches(self, examples: list[Example]) -> list[list[int]]:
         # A CPU is fastest while activations stay in its caches.
-        return within_budget([self.size(e) for e in examples], 1024 if self.device.type == "cpu" else 32768)
+        return within_budget([self.size(e) for e in examples], 1024 if self.device.type == "cpu" else GPU_TOKENS)
 
     def loader(self, documents: Sequence[Document], training: bool) -> DataLoader[Any]:
         """Featurise once, and serve this process's share of the batches."""
         seed = int(os.environ.get("PL_GLOBAL_SEED", 0))  # the run's; torch's own differs by epoch and process
+        if training:
+            documents = [*documents, *self.corpus.drawn(f"{seed}/{self.current_epoch}")]
         if training and self.swap_names:
             documents = swap_names(documents, self.swap_names, f"{seed}/{self.current_epoch}", self.unswapped)
         examples = self.examples(documents, training)

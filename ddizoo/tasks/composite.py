@@ -1,9 +1,9 @@
 """The base for models that are made of other models."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from torch import Tensor, nn
@@ -66,14 +66,23 @@ class CompositeModel(EstimatorModel):
         """One empty example, so that Lightning's loops run: the parts form their own batches."""
         return [{"tokens": np.zeros(1, np.int64), "group": np.zeros(1, np.int64)}]
 
+    def size(self, example: Example) -> int:
+        return 1
+
     def loss(self, batch: Batch) -> Tensor:
         raise NotImplementedError
 
     def outputs(self, batch: Batch) -> Any:
-        return self.trainer.precision
+        return self.trainer_precision
 
-    def run(self, documents: Sequence[Document], precision: Precision) -> list[Any]:
-        return [precision]
+    @property
+    def trainer_precision(self) -> Precision:
+        return cast(Precision, self.trainer.precision)
+
+    def run(
+        self, documents: Sequence[Document], precision: Precision
+    ) -> Iterator[tuple[Sequence[Document], list[Any]]]:
+        yield documents, [precision]
 
     def decode(self, documents: Sequence[Document], outputs: list[Any]) -> list[Document]:
         return self.combine(documents, outputs[0]) if outputs else list(documents)

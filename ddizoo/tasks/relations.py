@@ -1,8 +1,10 @@
 """The `relations` task: classify pairs of given mentions."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
@@ -10,14 +12,22 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ddizoo.data.batching import Batch, Example
+from ddizoo.data.model_labelled import SOURCE
 from ddizoo.errors import DdizooError
 from ddizoo.features import Sentence
-from ddizoo.pairs import Pair, candidates
+from ddizoo.pairs import candidates
 from ddizoo.precision import Precision
 from ddizoo.records import Document, Relation
+from ddizoo.storage import read_versioned
+from ddizoo.tasks import calibration
 from ddizoo.tasks.base import Task
+from ddizoo.tasks.calibration import Calibration
 
 IGNORED = -100
+CALIBRATION = "calibration.json"
+
+ScoredPairs = tuple[NDArray[np.int64], NDArray[np.float32]]
+"""The sorted (document, mention, mention) indices [pairs, 3], and the uncalibrated probabilities [pairs, classes]."""
 
 
 class RelationModel(Task):
@@ -52,6 +62,7 @@ class RelationModel(Task):
         self.positive_weight, self.label_smoothing = positive_weight, label_smoothing
         self.classes = 1 + len(self.labels) * (2 if directed else 1)
         """No interaction, then the labels, then the labels from the later mention to the earlier."""
+        self.calibration = Calibration()
 
     def sentences(self, documents: Sequence[Document]) -> tuple[list[Sentence], NDArray[np.int64]]:
         """The sentences that have pairs, and for each pair's number its (document, mention, mention) indices."""
@@ -59,10 +70,11 @@ class RelationModel(Task):
         keys: list[tuple[int, int, int]] = []
         for index, document in enumerate(documents):
             members: dict[int, list[int]] = {}
-            for number, mention in enumerate(document.mentions):
-                members.setdefault(document.sentence_of(mention), []).append(number)
+            homes = [document.sentence_of(mention) for mention in document.mentions]
+            for number, home in enumerate(homes):
+                members.setdefault(home, []).append(number)
             for (start, end), pairs in candidates(document).items():
-                first, last = (document.sentence_of(document.mentions[m]) for m in pairs[0])
+                first, last = (homes[m] for m in pairs[0])
                 inside = sorted(m for sentence in range(first, last + 1) for m in members.get(sentence, ()))
                 mentions = [document.mentions[m] for m in inside]
                 sentences.append(
@@ -85,54 +97,98 @@ class RelationModel(Task):
             raise DdizooError(f"the featuriser of {type(self).__name__} must put each pair into exactly one example")
         columns = {"key": keys, "real": np.ones(len(keys), bool)}
         if training:
-            gold = [dict(self._targets(document)) for document in documents]
-            columns["target"] = np.array([gold[d].get((a, b), 0) for d, a, b in keys.tolist()])
+            shares = self._shares(documents, keys)
+            columns["target"] = np.where(shares.any(1), shares.argmax(1), IGNORED)
+            if any(document.meta.get("source") == SOURCE for document in documents):
+                columns["shares"] = shares
             columns["group"] = np.repeat(np.arange(len(sentences)), [len(sentence.pairs) for sentence in sentences])
         return [example | {name: values[example["pair"]] for name, values in columns.items()} for example in examples]
 
-    def _targets(self, document: Document) -> Iterator[tuple[Pair, int]]:
-        index = {mention.id: number for number, mention in enumerate(document.mentions)}
-        for relation in reversed(document.relations):  # of a pair's several types, the first is learnt
-            if relation.head is not None:
-                head, tail = index[relation.head], index[relation.tail]
-                target = 1 + self.labels.index(relation.type) if relation.type else IGNORED
-                yield (head, tail), target
-                yield (tail, head), target + len(self.labels) if self.directed and relation.type else target
+    def _shares(self, documents: Sequence[Document], keys: NDArray[np.int64]) -> NDArray[np.float32]:
+        """[pairs, classes]: one class for a gold pair, none if its type is unknown, or else the teachers' shares."""
+        rows = {tuple(key): row for row, key in enumerate(keys.tolist())}
+        shares = np.zeros((len(keys), self.classes), np.float32)
+        shares[:, 0] = 1
+        for number, document in enumerate(documents):
+            index: dict[str | None, int] = {m.id: position for position, m in enumerate(document.mentions)}
+            for relation in reversed(document.relations):  # of a gold pair's several types, the first is learnt
+                head, tail = index.get(relation.head), index[relation.tail]
+                backwards = (number, tail, head) in rows
+                if (row := rows.get((number, tail, head) if backwards else (number, head, tail))) is None:
+                    continue
+                share = (relation.score or 0) if document.meta.get("source") == SOURCE else None
+                shares[row] = 0 if share is None else [max(0, shares[row, 0] - share), *shares[row, 1:]]
+                if relation.type:
+                    kind = 1 + self.labels.index(relation.type) + (backwards and self.directed) * len(self.labels)
+                    shares[row, kind] = 1 if share is None else share
+        return shares
 
     def size(self, example: Example) -> int:
         return super().size(example) * max(1, len(example["pair"]) // 32)
 
     def loss(self, batch: Batch) -> Tensor:
         real = batch["real"]
-        targets = batch["target"][real]
+        targets = batch.get("shares", batch["target"])[real]
+        positive = targets[:, 1:].sum(1) if "shares" in batch else targets > 0
         weights = real.sum(1, keepdim=True).expand_as(real)[real] ** -float(self.crowd_discount)
         losses = cross_entropy(self(batch).float(), targets, reduction="none", label_smoothing=self.label_smoothing)
-        return (losses * weights * (1 + (targets > 0) * (self.positive_weight - 1))).sum() / weights.sum()
+        return (losses * weights * (1 + positive * (self.positive_weight - 1))).sum() / weights.sum()
 
     def outputs(self, batch: Batch) -> Any:
         return batch["key"][batch["real"]].cpu().numpy(), self(batch).float().softmax(-1).cpu().numpy()
 
+    def scored_pairs(self, documents: Sequence[Document], precision: Precision = "auto") -> ScoredPairs:
+        found, start = [], 0
+        for share, outputs in self.run(documents, precision):
+            found += [(keys + np.array([start, 0, 0]), probabilities) for keys, probabilities in outputs]
+            start += len(share)
+        return self._merged(found)
+
     def probabilities(self, documents: Sequence[Document], precision: Precision = "auto") -> dict[Any, list[float]]:
         """The probability of each class for every pair, by (document's index, mention id, mention id)."""
-        keys, probabilities = self._merged(self.run(documents, precision))
+        keys, probabilities = self.scored_pairs(documents, precision)
         ids = [(d, documents[d].mentions[a].id, documents[d].mentions[b].id) for d, a, b in keys.tolist()]
         return dict(zip(ids, probabilities.tolist(), strict=True))
 
-    def _merged(self, outputs: list[Any]) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
-        keys, probabilities = map(
-            np.concatenate, zip(*outputs or [(np.zeros((0, 3), int), np.zeros((0, 1)))], strict=True)
-        )
-        keys, once = np.unique(keys, axis=0, return_index=True)
-        return keys, probabilities[once]
+    def _merged(self, outputs: list[Any]) -> ScoredPairs:
+        nothing = np.zeros((0, 3), np.int64), np.zeros((0, self.classes), np.float32)
+        keys, probabilities = map(np.concatenate, zip(nothing, *outputs, strict=True))
+        _, once = np.unique(np.ravel_multi_index(tuple(keys.T), keys.max(0, initial=0) + 1), return_index=True)
+        return keys[once], probabilities[once]
 
     def decode(self, documents: Sequence[Document], outputs: list[Any]) -> list[Document]:
         keys, probabilities = self._merged(outputs)
-        best = probabilities.argmax(1)
+        found = (best := probabilities.argmax(1)) > 0
+        scores = self.calibration(probabilities[found].max(1)).round(6)
+        return self.with_relations(documents, keys[found], best[found], scores)
+
+    def with_relations(
+        self, documents: Sequence[Document], keys: NDArray[Any], classes: NDArray[Any], scores: NDArray[Any]
+    ) -> list[Document]:
         relations: list[list[Relation]] = [[] for _ in documents]
-        for row in best.nonzero()[0]:
-            index, *pair = keys[row]
-            backwards, label = divmod(best[row] - 1, len(self.labels))
-            head, tail = (documents[index].mentions[m].id for m in (pair[::-1] if backwards else pair))
-            score = round(float(probabilities[row, best[row]]), 6)
-            relations[index].append(Relation(head=head, tail=tail, type=self.labels[label], score=score))
+        for (index, head, tail), kind, score in zip(keys.tolist(), classes.tolist(), scores.tolist(), strict=True):
+            (backwards, label), mentions = divmod(kind - 1, len(self.labels)), documents[index].mentions
+            ends = (mentions[tail].id, mentions[head].id) if backwards else (mentions[head].id, mentions[tail].id)
+            relations[index].append(Relation(head=ends[0], tail=ends[1], type=self.labels[label], score=score))
         return [replace(document, relations=found) for document, found in zip(documents, relations, strict=True)]
+
+    def on_validation_epoch_end(self) -> None:
+        if self.trainer.state.fn != "fit":
+            return super().on_validation_epoch_end()
+        self.calibration = Calibration()
+        super().on_validation_epoch_end()
+        scores, right = [], []
+        for gold, predicted in zip(self.corpus.gold("validation"), self.predictions, strict=True):
+            known = {(r.head, r.tail, r.type) for r in gold.relations}
+            known |= set() if self.directed else {(r.tail, r.head, r.type) for r in gold.relations if r.head}
+            scores += [r.score for r in predicted.relations]
+            right += [(r.head, r.tail, r.type) in known for r in predicted.relations]
+        self.calibration = calibration.fitted(scores, right)
+
+    def save_assets(self, folder: Path) -> None:
+        super().save_assets(folder)
+        (folder / CALIBRATION).write_bytes(msgspec.json.encode(self.calibration))
+
+    def load_fitted(self, folder: Path) -> None:
+        if (folder / CALIBRATION).exists():
+            self.calibration = read_versioned(folder / CALIBRATION, Calibration, calibration.FORMAT)

@@ -1,4 +1,4 @@
-"""What a run keeps after each epoch: its best weights, their average, and the state to resume from."""
+"""What a run keeps: its best weights, their average, and the state to resume from; and CUDA graphs."""
 
 import sys
 import time
@@ -11,7 +11,11 @@ from lightning.pytorch import Callback, LightningModule, Trainer
 from lightning.pytorch.callbacks import Checkpoint
 from torch import Tensor
 
+from ddizoo.nn import Encoder
+from ddizoo.nn.graphs import RECORDABLE, Graphs
 from ddizoo.storage import replacing
+
+GPU_SAVE_SECONDS = 60
 
 
 class KeepBest(Callback):
@@ -78,17 +82,48 @@ class AverageWeights(Callback):
 
 
 class Resumable(Checkpoint):
-    """Saves the whole state after each epoch, and seeds each epoch, so that a resumed run ends as it would have."""
+    """Saves the whole state after each epoch, and seeds each epoch, so that a resumed run ends as it would have.
+
+    On one GPU an epoch can take less time than saving does, so there it saves once a minute, and at the end.
+    """
 
     def __init__(self, path: Path, seed: int) -> None:
-        self.path, self.seed = path, seed
+        self.path, self.seed, self._saved = path, seed, time.monotonic()
 
     def on_train_epoch_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
         torch.manual_seed(hash((self.seed, trainer.current_epoch, trainer.global_rank)) % 2**32)
 
     def on_train_epoch_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        last = trainer.should_stop or trainer.current_epoch + 1 == trainer.max_epochs
+        if _on_one_gpu(trainer) and not last and time.monotonic() < self._saved + GPU_SAVE_SECONDS:
+            return
+        self._saved = time.monotonic()
         if trainer.is_global_zero:
             with replacing(self.path) as scratch:
                 trainer.save_checkpoint(scratch, weights_only=False)
         else:
             trainer.save_checkpoint(self.path, weights_only=False)  # writes nothing, but takes part in the barrier
+
+
+class UseGraphs(Callback):
+    """Lets the model's encoder replay CUDA graphs, where every batch is followed by an optimiser's step."""
+
+    encoder: Encoder | None = None
+
+    def on_train_start(self, trainer: Trainer, pl_module: Any) -> None:
+        encoder = getattr(pl_module, "encoder", None)
+        simple = _on_one_gpu(trainer) and pl_module.automatic_optimization and "mixed" in trainer.precision
+        if simple and isinstance(encoder, Encoder) and encoder.model.config.model_type in RECORDABLE:
+            self.encoder, encoder.graphs = encoder, Graphs(encoder.model, pl_module.batch_size, encoder.longest)
+
+    def on_train_batch_start(self, trainer: Trainer, *arguments: Any) -> None:
+        if self.encoder and self.encoder.graphs:
+            self.encoder.graphs.ready = trainer.accumulate_grad_batches == 1
+
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        if self.encoder:
+            self.encoder.graphs = None
+
+
+def _on_one_gpu(trainer: Trainer) -> bool:
+    return trainer.strategy.root_device.type == "cuda" and trainer.world_size == 1

@@ -25,7 +25,7 @@ from ddizoo.records import Document
 from ddizoo.storage import write_text
 from ddizoo.tasks import Task
 from ddizoo.training import tracking
-from ddizoo.training.callbacks import AverageWeights, KeepBest, Resumable
+from ddizoo.training.callbacks import AverageWeights, KeepBest, Resumable, UseGraphs
 from ddizoo.training.parser import Parser
 from ddizoo.training.parts import part_recipes
 from ddizoo.training.recipe import Recipe, merged, read_recipe
@@ -95,12 +95,12 @@ class Run:
         self.model = self._build_model(True, {name: str(folder / name) for name in parts})
         self.best = KeepBest(lambda: checkpoint.save(self.model, folder / BEST, [*self.history, self._provenance()]))
         self.best.seconds = sum(parts.values())
-        callbacks = [self.best, Resumable(folder / LAST, self.parser.config.seed_everything)]
+        callbacks = [self.best, Resumable(folder / LAST, self.parser.config.seed_everything), UseGraphs()]
         if self.model.average_epochs:
             callbacks.append(AverageWeights(self.model.average_epochs))
         if patience := self.parser.config.patience:
             callbacks.append(EarlyStopping("validation/f1", mode="max", patience=patience))
-        needs = {"reload_dataloaders_every_n_epochs": 1} if self.model.swap_names else {}
+        needs = {"reload_dataloaders_every_n_epochs": 1} if self.model.swap_names or self.corpus.varies else {}
         needs |= {"max_epochs": 1} if self.model.part_tasks else {}  # its epochs are its parts'
         self.trainer = self.parser.build_trainer(
             callbacks, [CSVLogger(folder, "logs"), *self._tracker(folder)], **needs

@@ -17,6 +17,7 @@ class RBert(RelationModel, TransformerModel):
 
     Args:
         blind: Replace every drug name by the word "drug".
+        namesakes: Add an embedding that tells which mentions have the pair's names, which blinding hides.
         dropout: Before each linear layer.
         pooling: How the tokens of a mention, or of a context segment, become one vector.
         entity_positions: Add an embedding that tells the tokens of either mention from the rest.
@@ -33,6 +34,7 @@ class RBert(RelationModel, TransformerModel):
         self,
         *,
         blind: bool = False,
+        namesakes: bool = False,
         dropout: float = 0.1,
         pooling: PoolingKind = "average",
         entity_positions: bool = False,
@@ -48,6 +50,7 @@ class RBert(RelationModel, TransformerModel):
         self.featuriser = PairFeaturiser(self.encoder.wordpieces, blind)
         self.interaction = interaction
         self.positions = nn.Parameter(0.02 * torch.randn(3, self.encoder.embedding_width)) if entity_positions else None
+        self.namesakes = nn.Parameter(0.02 * torch.randn(5, self.encoder.embedding_width)) if namesakes else None
         self.embedding_noise = EmbeddingNoise(embedding_noise)
         self.pool = Pooling(pooling, width)
 
@@ -63,6 +66,8 @@ class RBert(RelationModel, TransformerModel):
         added = torch.zeros(*batch["tokens"].shape, self.encoder.embedding_width, device=self.device)
         if self.positions is not None:
             added = nn.functional.embedding(torch.where(batch["second"], 2, batch["first"].long()), self.positions)
+        if self.namesakes is not None:
+            added = added + nn.functional.embedding(batch["namesake"], self.namesakes)
         states = self.encoder(batch["tokens"], batch["mask"], self.embedding_noise(added))
         first, second = (self.mention(self.pool(states, batch[key])) for key in ("first", "second"))
         features = [self.sentence(states[:, 0]), first, second]

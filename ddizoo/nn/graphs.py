@@ -1,0 +1,91 @@
+"""Replay an encoder's forward and backward passes as CUDA graphs: launching their kernels takes most of a step."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.func import functional_call
+from torch.nn.functional import pad
+
+RECORDABLE = ("bert", "mpnet", "roberta")
+"""The kinds of model that are known never to wait for the GPU in a pass, which a graph cannot hold."""
+LENGTHS = (16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 384)
+MOST_TOKENS = 12288
+"""A larger batch keeps the GPU busy as it is, and its graph would hold much memory."""
+
+
+class Graphs:
+    """One recording for each of a few fixed shapes, to which batches are padded. They share their memory.
+
+    So a replay must be followed by its backward pass and an optimiser's step before the next: set `ready` then.
+    """
+
+    def __init__(self, model: nn.Module, rows: int, longest: int) -> None:
+        self.model, self.rows, self.lengths = model, rows, [length for length in LENGTHS if length <= longest]
+        self.ready = False
+        self._pool, self._stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream()
+        self._recorded: dict[int, _Recording] = {}
+
+    def takes(self, mask: Tensor) -> bool:
+        rows, length = mask.shape
+        return self.ready and rows <= self.rows and length <= min(self.lengths[-1], MOST_TOKENS // self.rows)
+
+    def __call__(self, embedded: Tensor, mask: Tensor) -> Tensor:
+        self.ready, (rows, length) = False, mask.shape
+        fixed = next(one for one in self.lengths if one >= length)
+        margins = (0, fixed - length, 0, self.rows - rows)
+        embedded, barred = pad(embedded.float(), (0, 0, *margins)), -1e4 * ~pad(mask, margins)[:, None, None]
+        if fixed not in self._recorded:
+            self._recorded[fixed] = _Recording(self.model, embedded, barred, self._pool, self._stream)
+        return _Replay.apply(embedded.requires_grad_(), barred, self._recorded[fixed])[:rows, :length]
+
+
+class _Recording:
+    def __init__(self, model: nn.Module, embedded: Tensor, barred: Tensor, pool: Any, stream: Any) -> None:
+        self.embedded, self.barred = embedded.detach().clone(), barred.clone()
+        trained = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+        dtype, mixed = torch.get_autocast_dtype("cuda"), torch.is_autocast_enabled("cuda")
+
+        def forward() -> tuple[Tensor, list[Tensor]]:
+            # New leaves over the same memory: autograd ties the model's own to a stream that cannot be recorded.
+            first, *rest = leaves = [value.detach().requires_grad_() for value in (self.embedded, *trained.values())]
+            inputs = {"inputs_embeds": first, "attention_mask": self.barred}
+            with first.device, torch.autocast("cuda", dtype, enabled=mixed, cache_enabled=False):
+                return functional_call(model, dict(zip(trained, rest, strict=True)), kwargs=inputs)[0], leaves
+
+        def backward(states: Tensor, leaves: list[Tensor]) -> list[Any]:
+            with torch.autocast("cuda", enabled=False):
+                found = torch.autograd.grad(states, leaves, self.upstream, allow_unused=True)
+            return [gradient if gradient is None else gradient.contiguous() for gradient in found]
+
+        torch.cuda.synchronize()
+        with torch.cuda.stream(stream):  # libraries set themselves up at their first call, which must not be recorded
+            states, leaves = forward()
+            self.upstream = torch.zeros_like(states)
+            backward(states, leaves)
+        self.forwards, self.backwards = torch.cuda.CUDAGraph(), torch.cuda.CUDAGraph()
+        with torch.cuda.graph(self.forwards, pool, stream):
+            states, leaves = forward()
+        with torch.cuda.graph(self.backwards, pool, stream):
+            self.downstream, *gradients = backward(states, leaves)
+        self.states = states.detach()
+        self.gradients = [(w, g) for w, g in zip(trained.values(), gradients, strict=True) if g is not None]
+
+
+class _Replay(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, embedded: Tensor, barred: Tensor, recording: _Recording) -> Tensor:
+        ctx.recording = recording
+        recording.embedded.copy_(embedded)
+        recording.barred.copy_(barred)
+        recording.forwards.replay()
+        return recording.states.clone()
+
+    @staticmethod
+    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None, None]:
+        recording = ctx.recording
+        recording.upstream.copy_(upstream)
+        recording.backwards.replay()
+        for weight, gradient in recording.gradients:
+            weight.grad = gradient if weight.grad is None else weight.grad + gradient
+        return recording.downstream.clone(), None, None

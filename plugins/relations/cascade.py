@@ -1,0 +1,73 @@
+"""One pass over every sentence, and a second opinion on the pairs that it is unsure of."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from msgspec.structs import replace
+from torch import Tensor
+
+from ddizoo import DdizooError, Document
+from ddizoo.features import Example
+from ddizoo.tasks import CompositeModel, Part, Precision, RelationModel, ScoredPairs
+
+ONEPASS, RBERT = {"model": "onepass"}, {"model": "rbert"}
+
+
+class Cascade(CompositeModel, RelationModel):
+    """Averages two models' probabilities where the first one's highest is under a threshold.
+
+    The threshold is set on the validation data, from the pairs whose answer the second model would change.
+
+    Args:
+        first: The model that scores all pairs: its recipe, or a checkpoint.
+        second: The model that scores the uncertain ones, likewise.
+        coverage: The share of the changed answers that the threshold takes in.
+        most_rescored: The largest share of the validation pairs that it may take in.
+    """
+
+    part_tasks: ClassVar = {"first": "relations", "second": "relations"}
+    threshold: Tensor
+
+    def __init__(
+        self,
+        *,
+        first: Part = ONEPASS,
+        second: Part = RBERT,
+        coverage: float = 0.95,
+        most_rescored: float = 0.12,
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        if not (0 <= coverage <= 1 and 0 <= most_rescored <= 1):
+            raise DdizooError("coverage and most_rescored must lie in [0, 1]")
+        self.coverage, self.most_rescored = coverage, most_rescored
+        self.load_parts(first=first, second=second)
+        if any((part.labels, part.directed) != (self.labels, self.directed) for part in self.parts.values()):
+            raise DdizooError(f"both parts must have the labels {self.labels}; train them on this corpus")
+        self.register_buffer("threshold", torch.tensor(0.9))
+
+    def fit_estimator(self, examples: list[Example]) -> None:
+        documents, precision = self.corpus.documents("validation"), self.trainer_precision
+        first, second = (part.scored_pairs(documents, precision)[1] for part in self.parts.values())
+        confidence, changed = first.max(1), first.argmax(1) != (first + second).argmax(1)
+        if changed.any():
+            needed = np.quantile(confidence[changed], self.coverage)
+            self.threshold.fill_(float(min(needed, np.quantile(confidence, self.most_rescored))))
+
+    def scored_pairs(self, documents: Sequence[Document], precision: Precision = "auto") -> ScoredPairs:
+        keys, probabilities = self.parts["first"].scored_pairs(documents, precision)
+        unsure = probabilities.max(1) <= self.threshold.item()
+        pairs: dict[int, list[tuple[str, str]]] = {}
+        for index, one, other in keys[unsure].tolist():
+            pairs.setdefault(index, []).append((documents[index].mentions[one].id, documents[index].mentions[other].id))
+        narrowed = [replace(documents[index], pairs=own) for index, own in pairs.items()]
+        probabilities[unsure] = (probabilities[unsure] + self.parts["second"].scored_pairs(narrowed, precision)[1]) / 2
+        return keys, probabilities
+
+    def combine(self, documents: Sequence[Document], precision: Precision) -> list[Document]:
+        return RelationModel.decode(self, documents, [self.scored_pairs(documents, precision)])
+
+    def facts(self) -> dict[str, Any]:
+        return super().facts() | {"threshold": round(self.threshold.item(), 4)}
