@@ -2,3 +2,4 @@
 data: ddi2013
 recipes:
   - ddi2013/ddi-small
+  - ddi2013/ddi-base

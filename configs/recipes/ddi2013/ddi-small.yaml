@@ -1,21 +1,31 @@
-# The shipped checkpoint: a tagger and onepass, each a LoRA adapter on MiniLM.
+# The small checkpoint: a tagger and onepass, each a LoRA adapter on MiniLM.
 model:
   class_path: pipeline
   init_args:
     entities:
       model: tagger
+      model.encoder: sentence-transformers/all-MiniLM-L6-v2
       model.lora_rank: 16
-      model.head_lr: 1.5e-3
-      model.sentences_per_source: 2500
+      model.batch_size: 32
+      model.head_lr: 0.002
+      model.sentences_per_source: 6000
       model.swap_names: 0.3
-      model.type_odds: {drug_n: 10.0}
-      trainer.max_epochs: 6
+      model.min_likelihood: 0.5
+      model.type_odds:
+        drug_n: 3.0
+      data.model_labelled_per_epoch: 6000
+      trainer.max_epochs: 12
     relations:
       model: onepass
-      model.lora_rank: 16
-      model.head_lr: 1.0e-3
+      model.encoder: sentence-transformers/all-MiniLM-L6-v2
+      model.batch_size: 64
+      model.head_lr: 0.0015
       model.positive_weight: 2.0
       model.label_smoothing: 0.05
       model.average_epochs: 1.0
-      trainer.max_epochs: 10
-data: ddi2013
+      model.lora_rank: 16
+      trainer.max_epochs: 16
+data:
+  class_path: ddi2013
+  init_args:
+    model_labelled: labelled/ddi2013.jsonl
