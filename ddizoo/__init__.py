@@ -10,6 +10,7 @@ from ddizoo.records import Document, Mention, Relation
 if TYPE_CHECKING:
     from ddizoo.extraction import extract
     from ddizoo.hub.checkpoint import load, save
+    from ddizoo.hub.onnx import export, use_onnx
     from ddizoo.hub.publishing import publish
     from ddizoo.labelling import label
     from ddizoo.leaderboard.benchmark import benchmark
@@ -23,6 +24,7 @@ __all__ = [
     "Relation",
     "benchmark",
     "embed",
+    "export",
     "extract",
     "fit",
     "label",
@@ -30,18 +32,21 @@ __all__ = [
     "publish",
     "read",
     "save",
+    "use_onnx",
     "write",
 ]
 
 _LAZY = {
     "benchmark": "leaderboard.benchmark",
     "embed": "vectors.training",
+    "export": "hub.onnx",
     "extract": "extraction",
     "fit": "training.run",
     "label": "labelling",
     "load": "hub.checkpoint",
     "publish": "hub.publishing",
     "save": "hub.checkpoint",
+    "use_onnx": "hub.onnx",
 }
 
 

@@ -1,24 +1,47 @@
-"""Choose mixed precision wherever the hardware makes it faster."""
+"""Choose a lower precision wherever the hardware makes it faster."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Literal
 
 import torch
 
-from ddizoo.errors import unknown
+from ddizoo.errors import DdizooError, unknown
 
-Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed"]
-DTYPES = {"32-true": None, "32": None, "bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}
+Precision = Literal["auto", "32-true", "bf16-mixed", "16-mixed", "int8"]
+DTYPES = {"32-true": None, "32": None, "bf16-mixed": torch.bfloat16, "16-mixed": torch.float16, "int8": None}
+INT8 = ContextVar("int8", default=False)
 
 
 def fastest(device: torch.device) -> Precision:
+    """For training."""
     if device.type == "cuda":
         return "bf16-mixed" if torch.cuda.is_bf16_supported(including_emulation=False) else "16-mixed"
     # Without bf16 instructions a CPU emulates them, many times slower than fp32.
     return "bf16-mixed" if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else "32-true"
 
 
-def autocast(precision: Precision, device: torch.device) -> torch.autocast:
-    name = fastest(device) if precision == "auto" else str(precision)
-    if name not in DTYPES:
-        raise unknown("precision", name, ["auto", *DTYPES])
-    return torch.autocast(device.type, DTYPES[name], enabled=DTYPES[name] is not None)
+def _has_int8(device: torch.device) -> bool:
+    return device.type == "cpu" and torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available()
+
+
+def for_prediction(precision: Precision, device: torch.device) -> Precision:
+    if precision == "auto":
+        return "int8" if _has_int8(device) and not torch.cpu._is_amx_tile_supported() else fastest(device)
+    if str(precision) not in DTYPES:
+        raise unknown("precision", str(precision), ["auto", *DTYPES])
+    if precision == "int8" and not _has_int8(device):
+        raise DdizooError("int8 needs an x86 CPU with AVX2; choose the precision auto")
+    return precision
+
+
+@contextmanager
+def autocast(precision: Precision, device: torch.device) -> Iterator[None]:
+    name = str(for_prediction(precision, device))
+    before = INT8.set(name == "int8")
+    try:
+        with torch.autocast(device.type, DTYPES[name], enabled=DTYPES[name] is not None):
+            yield
+    finally:
+        INT8.reset(before)

@@ -1,4 +1,4 @@
-"""plugin new, plugin check and publish."""
+"""plugin new, plugin check, publish and export."""
 
 import argparse
 from pathlib import Path
@@ -22,6 +22,11 @@ def add(commands: Any) -> None:
     parser.add_argument("--public", action="store_true", help="let anyone see the repository (default: private)")
     parser.set_defaults(run=publish)
 
+    parser = commands.add_parser("export", help="write a checkpoint's networks as ONNX")
+    parser.add_argument("source", metavar="CHECKPOINT", help="a folder, a shipped name or OWNER/NAME[@REVISION]")
+    parser.add_argument("destination", metavar="FOLDER", help="a new one")
+    parser.set_defaults(run=export)
+
 
 def new(options: argparse.Namespace) -> None:
     from ddizoo.authoring.scaffold import scaffold
@@ -44,3 +49,9 @@ def publish(options: argparse.Namespace) -> None:
     from ddizoo.hub import publishing
 
     print(publishing.publish(options.source, options.destination, options.public))
+
+
+def export(options: argparse.Namespace) -> None:
+    from ddizoo.hub import onnx
+
+    print(*onnx.export(options.source, options.destination), sep="\n")

@@ -25,7 +25,7 @@ def add(commands: Any) -> None:
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument("--by-pair", action="store_true", help="one row for each pair of drugs, with its evidence")
     parser.add_argument("--device", help="such as cpu or cuda:1 (default: a GPU, if there is one)")
-    parser.add_argument("--precision", default="auto", help="auto, 32-true, bf16-mixed or 16-mixed")
+    parser.add_argument("--precision", default="auto", help="auto, int8, 32-true, bf16-mixed or 16-mixed")
     parser.set_defaults(run=run)
 
 

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from ddizoo.errors import DdizooError, at, one_line
 from ddizoo.nn.graphs import Graphs
+from ddizoo.nn.int8 import allow_int8
 from ddizoo.nn.wordpieces import Wordpieces
 
 CONFIG, TOKENIZER = "encoder.json", "tokenizer.json"
@@ -67,12 +68,13 @@ class Encoder(nn.Module):
         return self.model(inputs_embeds=embedded, attention_mask=mask)[0]
 
     def merge_adapter(self) -> None:
-        """Fold the adapter into the weights, for prediction at full speed."""
+        """Fold any adapter into the weights, for prediction at full speed."""
         for name, layer in list(self.model.named_modules()):
             if hasattr(layer, "lora_A"):
                 layer.merge()
                 self.model.set_submodule(name, layer.get_base_layer())
         self.adapter = False
+        allow_int8(self.model)
 
     def save_assets(self, folder: Path) -> None:
         config = {key: value for key, value in self.model.config.to_dict().items() if _is_plain(key)}

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ddizoo.data.batching import Batch, Example
 from ddizoo.errors import DdizooError
-from ddizoo.precision import Precision
+from ddizoo.precision import INT8, Precision
 from ddizoo.records import Document
 from ddizoo.tasks.estimator import EstimatorModel
 
@@ -77,7 +77,7 @@ class CompositeModel(EstimatorModel):
 
     @property
     def trainer_precision(self) -> Precision:
-        return cast(Precision, self.trainer.precision)
+        return "int8" if INT8.get() else cast(Precision, self.trainer.precision)
 
     def run(
         self, documents: Sequence[Document], precision: Precision

@@ -87,10 +87,14 @@ class Parser(LightningCLI):
     def options(self, section: str) -> dict[str, Any]:
         return dict(vars(self.config_init[section]))
 
+    @property
+    def device(self) -> torch.device:
+        cuda = self.config.trainer.accelerator in ("auto", "gpu", "cuda") and torch.cuda.is_available()
+        return torch.device("cuda" if cuda else "cpu")
+
     def build_trainer(self, callbacks: list[Callback], loggers: list[Any], **changes: Any) -> Trainer:
         config = self.options("trainer") | changes
-        cuda = config["accelerator"] in ("auto", "gpu", "cuda") and torch.cuda.is_available()
-        config["precision"] = config["precision"] or fastest(torch.device("cuda" if cuda else "cpu"))
+        config["precision"] = config["precision"] or fastest(self.device)
         if config["strategy"] == "auto" and (str(config["devices"]) != "1" or config["num_nodes"] > 1):
             config["strategy"] = DDPStrategy(broadcast_buffers=False)
         own = config["logger"] if config["logger"] not in (None, True, False) else []

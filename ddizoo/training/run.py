@@ -21,6 +21,7 @@ from ddizoo.errors import DdizooError
 from ddizoo.hub import checkpoint
 from ddizoo.hub.manifest import Provenance, locate, read_manifest, without_paths
 from ddizoo.metrics.report import Report
+from ddizoo.precision import autocast, for_prediction
 from ddizoo.records import Document
 from ddizoo.storage import write_text
 from ddizoo.tasks import Task
@@ -154,15 +155,17 @@ class Run:
 
     def predict(self, split: Split = "test") -> list[Document]:
         """Predict for a split with the fitted model, or else the checkpoint's, on all the Trainer's devices."""
+        int8 = False
         if self.folder is None:
             if not self.start:
                 raise DdizooError("there is no trained model to run; give --checkpoint FOLDER")
             self.corpus.gold(split)
             self.model = self._build_model(training=False)
             self.model.finish()
-            self.trainer = self.parser.build_trainer([], self._tracker(Path()))
+            int8 = not self.parser.config.trainer.precision and for_prediction("auto", self.parser.device) == "int8"
+            self.trainer = self.parser.build_trainer([], self._tracker(Path()), **{"precision": 32} if int8 else {})
         self.model.predictions = self.model.decode(self.corpus.documents(split), [])  # stands if there is no batch
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), autocast("int8" if int8 else "32-true", torch.device("cpu")):
             if split == "validation":
                 self.trainer.validate(self.model, datamodule=self.corpus, verbose=False)
             else:
