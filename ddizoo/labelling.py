@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 from msgspec.structs import replace
@@ -71,8 +72,9 @@ def label(
 
 
 def _sentences(document: Document) -> Iterator[Document]:
+    members = {number: list(own) for number, own in groupby(document.mentions, document.sentence_of)}
     for number, (start, end) in enumerate(document.sentence_spans()):
-        own = (mention for mention in document.mentions if start <= mention.spans[0][0] < end)
+        own = members.get(number, [])
         moved = [replace(m, spans=[(a - start, b - start) for a, b in m.spans]) for m in own]
         yield Document(id=str(number), text=document.text[start:end], mentions=moved, meta={"source": SOURCE})
 

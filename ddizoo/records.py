@@ -9,6 +9,8 @@ from msgspec import Struct
 
 from ddizoo.errors import DdizooError
 
+MAX_CHARACTERS = 5_000_000
+
 Span = tuple[int, int]
 """Character offsets into a document's text, end exclusive."""
 
@@ -46,6 +48,8 @@ class Document(Struct, kw_only=True, omit_defaults=True):
     meta: dict[str, Any] = {}
 
     def __post_init__(self) -> None:
+        if len(self.text) > MAX_CHARACTERS:
+            raise DdizooError(f"a document may have {MAX_CHARACTERS:,} characters at most; split it into records")
         for span in self.sentences or ():
             self._check_span("a sentence", span, shortest=0)
         if any(before[1] > after[0] for before, after in pairwise(self.sentences or ())):

@@ -44,9 +44,22 @@ def replacing(path: Path) -> Iterator[Path]:
         else:
             scratch.replace(path)
     finally:
-        if scratch.is_dir():
-            shutil.rmtree(scratch)
-        scratch.unlink(missing_ok=True)
+        _remove(scratch)
+
+
+def clear_scratch(folder: Path) -> None:
+    """Finish or remove what `replacing` left in a folder when its process was killed."""
+    for old in folder.glob(".*.*.old"):
+        if not (path := old.with_name(old.name[1:].rsplit(".", 2)[0])).exists():
+            old.rename(path)
+    for scratch in [*folder.glob(".*.*.old"), *folder.glob(".*.*.part")]:
+        _remove(scratch)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

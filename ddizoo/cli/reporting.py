@@ -30,6 +30,7 @@ def reporting_errors(command: Callable[[], int | None]) -> int:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     for name in ("lightning.pytorch.utilities.rank_zero", "lightning.fabric.utilities.seed"):
         logging.getLogger(name).setLevel(logging.WARNING)
+    logging.getLogger("torch.onnx._internal.exporter._registration").addFilter(lambda _: False)  # on torchvision
     for message in HARMLESS:
         warnings.filterwarnings("ignore", f"(?s).*{message}")
     try:

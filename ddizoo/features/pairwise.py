@@ -38,16 +38,14 @@ class PairFeaturiser:
             for row, positions in zip(member, tokens, strict=True):
                 row[positions] = True
             names = np.array([sentence.names.index(name) for name in sentence.names])
-            named = (names[:, None] == names) @ member  # [mentions, tokens]: where its name stands
+            alike = (names[:, None] == names).astype(np.float32)
             for kept, indices in windows(len(ids), member.argmax(1)[sentence.pairs], self.wordpieces.limit - 4):
                 window_ids, window_member = ids[kept].tolist(), member[:, kept]
-                window_named, anywhere = named[:, kept].astype(np.int64), window_member.any(0)
+                named, anywhere = (alike @ window_member > 0).astype(np.int64), window_member.any(0)
                 for index in indices:
                     one, other = sentence.pairs[index]
                     first, second = (window_member[m].nonzero()[0].tolist() for m in (one, other))
-                    marked = self._marked(
-                        window_ids, first, second, anywhere + window_named[one] + 2 * window_named[other]
-                    )
+                    marked = self._marked(window_ids, first, second, anywhere + named[one] + 2 * named[other])
                     yield marked | {"pair": sentence.numbers[index : index + 1]}
 
     def _marked(self, ids: list[int], first: list[int], second: list[int], namesake: Integers) -> Example:

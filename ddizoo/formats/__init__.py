@@ -59,6 +59,7 @@ def read(
 
 def read_source(source: Source, on_error: OnError = None) -> Iterator[Document]:
     for item in _items(source):
+        source.mark_record()
         if isinstance(item, Document):
             yield item
         elif on_error:
@@ -72,6 +73,8 @@ def _items(source: Source) -> Iterator[Document | Exception]:
         yield from reader_of(source)(source)
     except (ValueError, OSError) as error:
         yield error
+    except RecursionError:
+        yield DdizooError("its values are nested too deeply; flatten them")
 
 
 def reader_of(source: Source) -> Reader:

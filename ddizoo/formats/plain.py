@@ -5,9 +5,7 @@ from pathlib import PurePath
 from ddizoo.errors import DdizooError
 from ddizoo.formats.reading import Items
 from ddizoo.formats.sources import Source
-from ddizoo.records import Document
-
-MAX_CHARACTERS = 5_000_000
+from ddizoo.records import MAX_CHARACTERS, Document
 
 
 def text_of(source: Source) -> str:

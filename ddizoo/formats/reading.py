@@ -46,6 +46,8 @@ def json_items(source: Source, prefix: str) -> Iterator[tuple[int, Any]]:
     with source.open() as stream:
         stream.read(3 * source.head.startswith(b"\xef\xbb\xbf"))
         try:
-            yield from enumerate(ijson.items(stream, prefix, use_float=True), 1)
+            for numbered in enumerate(ijson.items(stream, prefix, use_float=True), 1):
+                source.mark_record()
+                yield numbered
         except ijson.JSONError as error:
             raise DdizooError(f"malformed JSON ({one_line(error)[:120]}); repair the file there") from error

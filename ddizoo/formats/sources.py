@@ -18,9 +18,28 @@ from ddizoo.errors import DdizooError
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_NESTING = 2
 """Archives within archives. DailyMed's releases are a .zip of one .zip for each label."""
+MAX_RECORD_BYTES = 128 << 20
+"""Read, and unpacked, with no record coming of it."""
 HEAD_BYTES = 1 << 16
 NO_DATA = ("readme", "license", "licence", "notice")
 """Files of a folder or archive that describe the rest."""
+
+
+class _Bounded(io.RawIOBase):
+    """Refuses to go on once too much has been read since its source's last record."""
+
+    def __init__(self, stream: Any, source: "Source") -> None:
+        self.stream, self.source = stream, source
+        source.mark_record()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self.source.pending += (count := self.stream.readinto1(buffer))
+        if self.source.pending > MAX_RECORD_BYTES:
+            raise DdizooError(f"holds a record of over {MAX_RECORD_BYTES >> 20} MiB; split it")
+        return count
 
 
 @dataclass
@@ -32,6 +51,10 @@ class Source:
     share: tuple[float, float] = (0, 1)
     """Where it starts and ends among all that its path holds."""
     _raw: IO[bytes] | None = field(default=None, repr=False)
+    pending: int = 0
+
+    def mark_record(self) -> None:
+        self.pending = 0
 
     @property
     def suffix(self) -> str:
@@ -60,7 +83,7 @@ class Source:
     def open(self) -> Iterator[IO[bytes]]:
         packed = self.name.lower().endswith(".gz")
         with _unpacking(), self.opener() as self._raw, gzip.open(self._raw) if packed else self._raw as stream:
-            yield cast(IO[bytes], stream)
+            yield io.BufferedReader(_Bounded(stream, self), HEAD_BYTES)
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
@@ -74,7 +97,10 @@ class Source:
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line that is not blank, with its number."""
         with self.text() as stream:
-            yield from ((number, line.rstrip("\r\n")) for number, line in enumerate(stream, 1) if line.strip())
+            for number, line in enumerate(stream, 1):
+                if line.strip():
+                    self.mark_record()
+                    yield number, line.rstrip("\r\n")
 
 
 @contextmanager
@@ -150,7 +176,7 @@ def _refuse(error: DdizooError) -> IO[bytes]:
 def _among(parent: Source, inside: list[Source], suffixes: tuple[str, ...], depth: int) -> Iterator[Source]:
     def visible(source: Source) -> bool:
         parts = PurePath(source.name).relative_to(parent.name).parts
-        return not any(part.startswith((".", "__MACOSX")) for part in parts)
+        return not any(part.startswith((".", "__MACOSX")) and part != ".." for part in parts)
 
     wanted = (s for s in inside if s.suffix in (*suffixes, ".zip") and PurePath(s.name).stem.lower() not in NO_DATA)
     chosen = sorted(filter(visible, wanted), key=lambda source: source.name)

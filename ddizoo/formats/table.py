@@ -9,7 +9,7 @@ from typing import IO
 from ddizoo.errors import DdizooError
 from ddizoo.formats.reading import Items, article, default_id
 from ddizoo.formats.sources import Source
-from ddizoo.records import Document
+from ddizoo.records import MAX_CHARACTERS, Document
 
 TEXT, ABSTRACT, TITLE = ("text", "sentence"), ("abstract", "abstract_note"), ("title", "article_title")
 PMID = ("pmid", "pubmed_id", "pubmedid")
@@ -37,7 +37,7 @@ def starts(head: str) -> bool:
 
 def rows(source: Source, wanted: Sequence[str]) -> Iterator[tuple[int, dict[str, str] | DdizooError]]:
     """Each row that is not empty, with its line. The header is the first line that names a `wanted` column."""
-    csv.field_size_limit(1 << 24)
+    csv.field_size_limit(MAX_CHARACTERS)
     with source.text() as stream:
         first = [line.replace("\0", "") for line in islice(stream, HEADER_WITHIN)]
         headers = [(number, found) for number, line in enumerate(first, 1) if (found := _header(line, wanted))]

@@ -39,7 +39,7 @@ class WordConvolution(nn.Module):
         distinct, inverse = pad(tokens, (margin, margin)).unique(return_inverse=True)
         embedded, maps = embed(distinct), []
         for size, filters in zip(self.kernels, self.of_words, strict=True):
-            windows = inverse[:, margin - size // 2 : margin + size // 2 + length].unfold(1, size, 1)
+            windows = torch.stack([inverse.narrow(1, margin - size // 2 + i, length) for i in range(size)], -1)
             rows = windows * size + torch.arange(size, device=tokens.device)
             maps.append(_summed(rows, filters(embedded).view(-1, self.filters)))
         distances = self.positions.table.weight.unflatten(0, (2, -1)).mT.flatten(0, 1)

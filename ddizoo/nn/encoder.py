@@ -80,7 +80,7 @@ class Encoder(nn.Module):
         config = {key: value for key, value in self.model.config.to_dict().items() if _is_plain(key)}
         (folder / CONFIG).write_text(json.dumps(config, indent=1), encoding="utf-8")
         if not self.adapter:
-            self.wordpieces.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+            (folder / TOKENIZER).write_text(self.wordpieces.tokenizer.to_str(), encoding="utf-8")
 
 
 def _is_plain(setting: str) -> bool:

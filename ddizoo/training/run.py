@@ -23,7 +23,7 @@ from ddizoo.hub.manifest import Provenance, locate, read_manifest, without_paths
 from ddizoo.metrics.report import Report
 from ddizoo.precision import autocast, for_prediction
 from ddizoo.records import Document
-from ddizoo.storage import write_text
+from ddizoo.storage import clear_scratch, write_text
 from ddizoo.tasks import Task
 from ddizoo.training import tracking
 from ddizoo.training.callbacks import AverageWeights, KeepBest, Resumable, UseGraphs
@@ -92,6 +92,8 @@ class Run:
         """Train, and return the model with its best weights, which are also in FOLDER/checkpoint."""
         self.corpus.gold("train"), self.corpus.gold("validation")
         self.folder = folder = self._claim(folder, resume)
+        if resume and FOLDER_VARIABLE not in os.environ:
+            clear_scratch(folder)
         parts = self._fit_parts(folder)
         self.model = self._build_model(True, {name: str(folder / name) for name in parts})
         self.best = KeepBest(lambda: checkpoint.save(self.model, folder / BEST, [*self.history, self._provenance()]))

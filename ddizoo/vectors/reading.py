@@ -35,6 +35,7 @@ def read_vectors(path: Path, wanted: Collection[str]) -> Vectors:
         seen = 0
         for raw, values in _binary(stream, width) if binary else _text(stream):
             seen += 1
+            source.mark_record()
             word = raw.decode(errors="replace")
             if word in wanted or (word.lower() in wanted and word.lower() not in found):
                 try:
