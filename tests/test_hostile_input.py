@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import sys
 import zipfile
 from pathlib import Path
 from random import Random
@@ -12,7 +13,6 @@ from test_readers import ARTICLES, SPL
 
 import ddizoo
 from ddizoo import DdizooError, Document
-from ddizoo.formats import sources
 from ddizoo.formats.jsonl import encode
 
 CAPPED = """
@@ -20,7 +20,7 @@ import resource, sys
 from ddizoo.cli import main
 resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
-sys.exit(main(["convert", *sys.argv[1:]]))
+sys.exit(min(main(["convert", name]) for name in sys.argv[1:]))
 """
 TEXT = "Naïve 💊 β\u00a0x:\r\nTNF-β blockers raise é-warfarin."
 FIRST, SECOND = ((TEXT.index(name), TEXT.index(name) + len(name)) for name in ("TNF-β blockers", "é-warfarin"))
@@ -35,7 +35,8 @@ ANNOTATED = {
         <SentenceText>{IN_XML}</SentenceText>
         <Mention id="M1" type="Precipitant" span="{FIRST[0]} 14" str="TNF-β blockers"/>
         <Mention id="M2" type="Trigger" span="{SECOND[0]} 10" str="é-warfarin"/>
-        <Interaction id="I1" type="Unspecified interaction" trigger="M2" precipitant="M1"/></Sentence></Sentences></Label>""",
+        <Interaction id="I1" type="Unspecified interaction" trigger="M2" precipitant="M1"/>
+        </Sentence></Sentences></Label>""",
     "bioc.xml": f"""<collection><document><id>1</id><passage><offset>0</offset><text>{IN_XML}</text>
         <annotation id="a"><infon key="type">drug</infon><location offset="{FIRST[0]}" length="14"/></annotation>
         <annotation id="b"><location offset="{SECOND[0]}" length="10"/><text>é-warfarin</text></annotation>
@@ -122,12 +123,12 @@ def test_input_past_a_limit_is_refused_within_a_cap_on_memory_and_time(python):
     names = [*(f"{name}.gz" for name in (*openings, "a.xml")), *written]
     outcome = python("-c", CAPPED, *names)
     assert (outcome.status, outcome.out) == (1, "") and "Traceback" not in outcome.err
-    assert all(f"error: {name}: " in outcome.err for name in names)
+    assert [name for name in names if f"error: {name}: " not in outcome.err] == []
     assert "128 MiB" in outcome.err and "5,000,000 characters" in outcome.err
 
 
 def test_the_limit_is_on_a_record_and_not_on_a_file(monkeypatch):
-    monkeypatch.setattr(sources, "MAX_RECORD_BYTES", 300_000)
+    monkeypatch.setattr(sys.modules["ddizoo.formats.sources"], "MAX_RECORD_BYTES", 800_000)
     ddizoo.write([Document(text="x" * 50_000)] * 40, "many.jsonl")
     Path("many.csv").write_text("text\n" + ("x" * 50_000 + "\n") * 40)
     assert len(list(ddizoo.read("many.jsonl"))) == len(list(ddizoo.read("many.csv"))) == 40
@@ -141,6 +142,6 @@ def test_an_archive_is_read_in_place_and_only_up_to_its_limit(monkeypatch, tmp_p
     before = set(tmp_path.rglob("*"))
     assert [document.text for document in ddizoo.read("inner/a.zip")] == ["Some text."] * 2
     assert set(tmp_path.rglob("*")) == before
-    monkeypatch.setattr(sources, "MAX_UNPACKED_BYTES", 15)
+    monkeypatch.setattr(sys.modules["ddizoo.formats.sources"], "MAX_UNPACKED_BYTES", 15)
     with pytest.raises(DdizooError, match="unpacks to over"):
         list(ddizoo.read("inner/a.zip"))

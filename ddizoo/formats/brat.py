@@ -25,7 +25,7 @@ def read(source: Source) -> Items:
     for number, line in annotations.lines():
         if found := MENTION.fullmatch(line):
             spans = [(int(start), int(end)) for start, end in map(str.split, found[3].split(";"))]
-            mentions.append(Mention(id=found[1], type=found[2], spans=spans, text=found[4] or ""))
+            mentions.append(Mention(id=found[1], type=found[2], spans=spans, text=(found[4] or "").strip()))
         elif found := RELATION.fullmatch(line):
             relations.append(Relation(head=found[2], tail=found[3], type=found[1]))
         elif line[0] in "EAMN#*":

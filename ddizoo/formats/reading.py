@@ -13,6 +13,11 @@ from ddizoo.records import Document
 Items = Iterator[Document | DdizooError]
 """A bad record is yielded as its error, so that the records after it can still be read."""
 Reader = Callable[[Source], Items]
+MAX_DEPTH = 256
+"""Of JSON's arrays and objects. XML's parser has the same limit."""
+DEEPER = {"start_array": 1, "start_map": 1, "end_array": -1, "end_map": -1}
+JSON_BUFFER = 1 << 22
+"""The parser reads an unfinished string again with each buffer, which takes long with small ones."""
 
 
 def attempt(place: str, build: Callable[..., Document], *arguments: Any) -> Document | DdizooError:
@@ -46,8 +51,17 @@ def json_items(source: Source, prefix: str) -> Iterator[tuple[int, Any]]:
     with source.open() as stream:
         stream.read(3 * source.head.startswith(b"\xef\xbb\xbf"))
         try:
-            for numbered in enumerate(ijson.items(stream, prefix, use_float=True), 1):
+            events = _shallow(ijson.basic_parse(stream, use_float=True, buf_size=JSON_BUFFER))
+            for numbered in enumerate(ijson.items(ijson.parse(events), prefix), 1):
                 source.mark_record()
                 yield numbered
         except ijson.JSONError as error:
             raise DdizooError(f"malformed JSON ({one_line(error)[:120]}); repair the file there") from error
+
+
+def _shallow(events: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    depth = 0
+    for event in events:
+        if (depth := depth + DEEPER.get(event[0], 0)) > MAX_DEPTH:
+            raise DdizooError(f"its values are nested over {MAX_DEPTH} deep; flatten them")
+        yield event

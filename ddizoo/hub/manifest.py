@@ -68,8 +68,12 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def parts_of(folder: Path, manifest: Manifest) -> dict[str, Manifest]:
-    """The manifests of a composite model's parts, by the names of their folders."""
-    return {name: read_manifest(folder / name) for name in manifest.parts}
+    """The manifests of a composite model's parts, and of their parts, by the paths of their folders."""
+    found = {}
+    for name in manifest.parts:
+        found[name] = read_manifest(folder / name)
+        found |= {f"{name}/{inner}": part for inner, part in parts_of(folder / name, found[name]).items()}
+    return found
 
 
 def copy_checkpoint(source: Path, target: Path) -> None:

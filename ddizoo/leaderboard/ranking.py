@@ -32,7 +32,7 @@ class Row(Struct, kw_only=True):
     tied_with_best: bool
     scores: dict[str, float]
     types: dict[str, float]
-    """The F1 of each type. Like all that follows, it is a mean over seeds."""
+    """The F1 of each type. Like all that follows, it is a mean over seeds: for costs, those on `hardware`."""
     confusion: dict[str, dict[str, float]]
     """By gold class, then by predicted class."""
     throughput: float
@@ -84,6 +84,7 @@ def _confusion(result: Result) -> dict[str, dict[str, int]]:
 def _row(rank: int, results: list[Result], best: list[Result]) -> Row:
     first, p = results[0], None if results is best else difference(best, results).p
     matrices = [_confusion(result) for result in results]
+    alike = [result for result in results if result.hardware["device"] == first.hardware["device"]]
     return Row(
         rank=rank,
         suite=first.suite,
@@ -103,9 +104,9 @@ def _row(rank: int, results: list[Result], best: list[Result]) -> Row:
         scores=_means([result.scores for result in results]),
         types=_means([{name: s["f1"] for name, s in result.scores.get("types", {}).items()} for result in results]),
         confusion={gold: _means([matrix.get(gold, {}) for matrix in matrices]) for gold in matrices[0]},
-        throughput=fmean(result.cost.throughput for result in results),
+        throughput=fmean(result.cost.throughput for result in alike),
         unit=first.cost.unit,
-        train_seconds=fmean(result.cost.train_seconds for result in results),
-        hardware="; ".join(dict.fromkeys("{device} x{threads}, {precision}".format(**r.hardware) for r in results)),
+        train_seconds=fmean(result.cost.train_seconds for result in alike),
+        hardware="; ".join(dict.fromkeys("{device} x{threads}, {precision}".format(**r.hardware) for r in alike)),
         caveat=first.caveat,
     )

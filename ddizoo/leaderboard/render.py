@@ -47,6 +47,8 @@ def ranking_table(ranking: Ranking) -> Table:
         *extras.values(),
         f"{first.unit}/s",
     ]
+    machines = list(dict.fromkeys(row.hardware for row in ranking.rows))
+    marks = {machine: f" ({chr(97 + n)})" if len(machines) > 1 else "" for n, machine in enumerate(machines)}
     rows = [
         [
             f"{row.rank}{' =' if row.rank > 1 and row.tied_with_best else ''}",
@@ -57,11 +59,11 @@ def ranking_table(ranking: Ranking) -> Table:
             percent(row.std),
             "-".join(map(percent, row.interval)),
             *(percent(row.scores.get(key)) for key in extras),
-            f"{row.throughput:.0f}",
+            f"{row.throughput:.0f}{marks[row.hardware]}",
         ]
         for row in ranking.rows
     ]
-    speed = f"Speed is that of prediction, on: {'; '.join(dict.fromkeys(row.hardware for row in ranking.rows))}."
+    speed = f"Speed is that of prediction, on: {'; '.join(machine + mark for machine, mark in marks.items())}."
     notes = [
         LEGEND.format("documents" if "f1" in first.scores else "pools"),
         FILTERED if "filtered_f1" in extras else "",
@@ -117,7 +119,7 @@ def html(rankings: Sequence[Ranking]) -> str:
     sections = [
         {
             "main": ranking_table(ranking),
-            "plot": _plot(ranking),
+            "plot": plot(ranking),
             "types": types_table(ranking),
             "published": published_table(ranking),
             "matrices": [(_label(row, ranking), row.confusion) for row in ranking.rows if row.confusion],
@@ -127,22 +129,27 @@ def html(rankings: Sequence[Ranking]) -> str:
     return render("leaderboard.html", sections=sections)
 
 
-def _plot(ranking: Ranking) -> str:
-    """F1 against speed, as SVG. Points carry their rank, since names would overlap."""
+def plot(ranking: Ranking) -> str:
+    """F1 against speed, as SVG, with a panel for each kind of device. Points carry their rank: names would overlap."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
     from matplotlib.ticker import LogFormatter
 
+    devices = [row.hardware.partition(", ")[0] for row in ranking.rows]
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": ranking.title, "text.parse_math": False}):
-        axes = (figure := Figure(figsize=(9, 4.5), layout="constrained")).subplots()
-        for row in ranking.rows:
-            point, label = (row.throughput, 100 * row.mean), f"{row.rank}. {_label(row, ranking)}"
-            [marker] = axes.plot(*point, "o", label=label)
-            axes.vlines(point[0], *(100 * end for end in row.interval), color=marker.get_color(), alpha=0.35)
+        figure = Figure(figsize=(9, 4.5), layout="constrained")
+        [grid] = figure.subplots(1, len(set(devices)), sharey=True, squeeze=False)
+        panels = dict(zip(dict.fromkeys(devices), grid, strict=True))
+        for number, (row, device) in enumerate(zip(ranking.rows, devices, strict=True)):
+            axes, point, colour = panels[device], (row.throughput, 100 * row.mean), f"C{number}"
+            axes.plot(*point, "o", color=colour, label=f"{row.rank}. {_label(row, ranking)}")
+            axes.vlines(point[0], *(100 * end for end in row.interval), color=colour, alpha=0.35)
             axes.annotate(str(row.rank), point, xytext=(6, -3), textcoords="offset points", fontsize=9)
-        axes.set(xscale="log", xlabel=f"{ranking.rows[0].unit} a second", ylabel=ranking.rows[0].metric)
-        axes.xaxis.set(major_formatter=LogFormatter(), minor_formatter=LogFormatter(minor_thresholds=(2, 0.5)))
-        axes.spines[["top", "right"]].set_visible(False)
+        for device, axes in panels.items():
+            axes.set(xscale="log", xlabel=f"{ranking.rows[0].unit} a second", title=device)
+            axes.xaxis.set(major_formatter=LogFormatter(), minor_formatter=LogFormatter(minor_thresholds=(1, 0.3)))
+            axes.spines[["top", "right"]].set_visible(False)
+        grid[0].set_ylabel(ranking.rows[0].metric)
         figure.legend(loc="outside right upper", frameon=False, fontsize=9)
         figure.savefig(
             svg := io.StringIO(), format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -36,7 +37,7 @@ def _cells(source: Source) -> Iterator[tuple[int, object]]:
 
         with source.open() as stream:
             try:
-                rows = list(load_workbook(stream, read_only=True).worksheets[0].values)
+                rows = list(load_workbook(BytesIO(stream.read()), read_only=True).worksheets[0].values)
             except (BadZipFile, KeyError) as error:
                 raise DdizooError("is no whole workbook; save it again") from error
         cells = ((line, row[0]) for line, row in enumerate(rows, 1) if row and row[0] is not None)
