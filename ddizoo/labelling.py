@@ -81,6 +81,6 @@ def _sentences(document: Document) -> Iterator[Document]:
 
 def _judged(sentences: list[Document], ensemble: list[RelationModel]) -> list[Document]:
     keys, each = zip(*(model.scored_pairs(sentences) for model in ensemble), strict=True)
-    mean = np.mean(each, axis=0, dtype=np.float64)
+    mean = np.stack(each).astype(np.float64).mean(0)
     rows, classes = (mean[:, 1:] >= LEAST_PROBABILITY).nonzero()
     return ensemble[0].with_relations(sentences, keys[0][rows], classes + 1, mean[rows, classes + 1].round(3))

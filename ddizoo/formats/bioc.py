@@ -7,10 +7,9 @@ from msgspec import Struct
 
 from ddizoo.errors import DdizooError
 from ddizoo.formats import xml
-from ddizoo.formats.plain import MAX_CHARACTERS
 from ddizoo.formats.reading import Items, attempt, json_items
 from ddizoo.formats.sources import Source
-from ddizoo.records import Document, Mention, Relation
+from ddizoo.records import MAX_CHARACTERS, Document, Mention, Relation
 
 
 class Node(Struct):
