@@ -35,6 +35,8 @@ class Encoder(nn.Module):
         super().__init__()
         if max_length < 16:
             raise DdizooError("max_length must be at least 16")
+        # cuDNN's attention is planned anew for each shape, and gives NaN when replayed on padded rows.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         self.revision = revision
         config = _saved_config(assets / CONFIG) if assets else None
         if assets and not lora_rank:
