@@ -161,9 +161,9 @@ class Task(LightningModule, metaclass=_KeepsOptions):
 
         def batches(share: Sequence[Document]) -> Iterator[Example]:
             examples = self.examples(share, training=False)
-            return (stacked([examples[i] for i in indices]) for indices in self._prediction_batches(examples))
+            return (stacked([examples[i] for i in indices]) for indices in self._prediction_batches(examples, device))
 
-        training = self.training
+        training, device = self.training, self.device  # a forked process cannot ask for the device
         self.eval()
         try:
             for share, arrays in fed(batches, documents, parallel=self.device.type == "cuda"):
@@ -173,9 +173,9 @@ class Task(LightningModule, metaclass=_KeepsOptions):
         finally:
             self.train(training)
 
-    def _prediction_batches(self, examples: list[Example]) -> list[list[int]]:
+    def _prediction_batches(self, examples: list[Example], device: torch.device) -> list[list[int]]:
         # A CPU is fastest while activations stay in its caches.
-        return within_budget([self.size(e) for e in examples], 1024 if self.device.type == "cpu" else GPU_TOKENS)
+        return within_budget([self.size(e) for e in examples], 1024 if device.type == "cpu" else GPU_TOKENS)
 
     def loader(self, documents: Sequence[Document], training: bool) -> DataLoader[Any]:
         """Featurise once, and serve this process's share of the batches."""
@@ -191,7 +191,7 @@ class Task(LightningModule, metaclass=_KeepsOptions):
             lengths, groups = [len(e["tokens"]) for e in examples], [int(e["group"][0]) for e in examples]
             batches = TrainingBatches(lengths, self.batch_size, seed, groups, self.examples_per_group, rank, processes)
         else:
-            batches = shard(self._prediction_batches(examples), rank, processes)
+            batches = shard(self._prediction_batches(examples, self.device), rank, processes)
         if not examples and self.trainer.state.fn == "fit":
             split = "train" if training else "validation"
             raise DdizooError(f"the {split} split has nothing to classify; check that its sentences have mentions")
