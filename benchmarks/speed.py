@@ -20,6 +20,7 @@ from per_pair import DEVICE, PerPair
 import ddizoo
 from ddizoo.data.ddi2013 import DDI2013
 from ddizoo.leaderboard.timing import hardware
+from ddizoo.pairs import candidate_ids
 from ddizoo.precision import autocast, fastest
 
 
@@ -53,6 +54,7 @@ def flair(python, encoder, documents):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--checkpoint", default="ddi-small/relations", help="a onepass, or a cascade")
+    parser.add_argument("--every", type=int, default=1, help="take only every n-th test document")
     parser.add_argument("--copies", type=int, default=1, help="of the test set")
     parser.add_argument("--peer-copies", type=int, default=1, help="the same for the peers")
     parser.add_argument("--repeats", type=int, default=3, help="of ddizoo's runs, whose median counts")
@@ -61,7 +63,8 @@ def main():
     parser.add_argument("--flair", metavar="PYTHON", help="an interpreter that has Flair")
     options = parser.parse_args()
     corpus, whole = DDI2013(), ddizoo.load(options.checkpoint)
-    test, pairs = corpus.gold("test"), corpus.workload("test")[0]
+    test = corpus.gold("test")[:: options.every]
+    pairs = sum(len(candidate_ids(document)) for document in test)
     models = {"onepass": whole.parts["first"], "cascade": whole} if whole.part_tasks else {"onepass": whole}
     encoder, speeds = models["onepass"].encoder_name, {}
     for name, model in models.items():
@@ -78,7 +81,11 @@ def main():
         speeds["Flair"] = flair(options.flair, encoder, test)
     speeds["arithmetic limit of onepass"] = pairs / arithmetic_limit(models["onepass"], test)
     setting = hardware(DEVICE, fastest(DEVICE)) | {"torch": torch.__version__, "encoder": encoder}
-    print(json.dumps(setting | {"copies": options.copies, "pairs a second": {k: round(v) for k, v in speeds.items()}}))
+    print(
+        json.dumps(
+            setting | {"pairs": pairs * options.copies, "pairs a second": {k: round(v) for k, v in speeds.items()}}
+        )
+    )
 
 
 if __name__ == "__main__":

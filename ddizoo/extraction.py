@@ -14,7 +14,7 @@ from ddizoo.sentences import with_sentences
 from ddizoo.tasks import extracted
 from ddizoo.tasks.feeding import chunks
 
-DEFAULT_CHECKPOINT = "ddi-small"
+DEFAULT_CHECKPOINT = "ddi-base"
 CHUNK_CHARACTERS = 150_000
 """Predicted at once: enough sentences for batches with next to no padding."""
 

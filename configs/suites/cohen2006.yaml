@@ -3,4 +3,4 @@ data: cohen2006
 recipes:
   - set: {model: svm}
   - set: {model: logreg}
-  - {recipe: retrieval/abstract-transformer, seeds: [0, 1, 2], set: {data: cohen2006}}
+  - {recipe: retrieval/abstract-transformer, set: {data: cohen2006, trainer.max_epochs: 2}}

@@ -8,7 +8,8 @@ recipes:
   - ddi2013/onepass-base
   - recipe: ddi2013/rbert-gauss
     name: rbert-gauss-base
-    set: &shorter  # the papers' heads, filter and drug names, with fewer and larger steps
+    seeds: [0, 1]
+    set: &shorter  # the paper's head, filter and drug names, with fewer and larger steps
       model.encoder: sentence-transformers/all-mpnet-base-v2
       model.pairs_per_sentence: 21
       model.batch_size: 32
@@ -16,5 +17,4 @@ recipes:
       model.head_lr: 2.0e-4
       model.train_embeddings: false
       trainer.max_epochs: 3
-  - {recipe: ddi2013/rbert-gauss, name: rbert-noise-0-base, set: {<<: *shorter, model.noise: 0.0}}
-  - {recipe: ddi2013/rbert-blstm, name: rbert-blstm-base, set: *shorter}
+  - {recipe: ddi2013/rbert-gauss, name: rbert-noise-0-base, seeds: [0], set: {<<: *shorter, model.noise: 0.0}}

@@ -7,4 +7,4 @@ recipes:
   - {recipe: ner/window-dbn, set: *mentions}
   - {recipe: ner/window-sae, set: *mentions}
   - {recipe: ner/distance-lstm, set: *mentions}
-  - {recipe: ner/tagger, set: {<<: *mentions, model.type_odds: null, trainer.max_epochs: 4}}
+  - {recipe: ner/tagger, seeds: [0], set: {<<: *mentions, model.type_odds: null, trainer.max_epochs: 4}}

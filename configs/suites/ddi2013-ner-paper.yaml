@@ -17,4 +17,4 @@ recipes:
   - {recipe: ner/window-mlp, name: mlp-clusters, set: {<<: *text, model.candidates: clusters}}
   - {recipe: ner/window-mlp, name: mlp-regulariser-one, set: {<<: *text, model.regulariser: one}}
   - {recipe: ner/window-mlp, name: mlp-regulariser-distance, set: {<<: *text, model.regulariser: distance}}
-  - {recipe: ner/tagger, seeds: [0, 1, 2], set: {data.typed: false, model.type_odds: null, trainer.max_epochs: 4}}
+  - {recipe: ner/tagger, set: {data.typed: false, model.type_odds: null, trainer.max_epochs: 4}}

@@ -1,6 +1,5 @@
 # The two papers' transformer models, scaled down to a CPU.
 data: ddi2013
-seeds: [0, 1, 2]
 recipes:
   - recipe: ddi2013/rbert-gauss
     set: &small

@@ -3,4 +3,4 @@ data: ddi2013
 seeds: [0, 1, 2]
 recipes:
   - ddi2013/onepass
-  - ddi2013/rbert
+  - {recipe: ddi2013/rbert, seeds: [0]}

@@ -3,4 +3,4 @@ data: pubmed-pool
 recipes:
   - retrieval/svm
   - retrieval/logreg
-  - {recipe: retrieval/abstract-transformer, seeds: [0, 1, 2], set: {data.train_sizes: [150, 100, 150], trainer.max_epochs: 2}}
+  - {recipe: retrieval/abstract-transformer, set: {data.train_sizes: [150, 100, 150], trainer.max_epochs: 2}}

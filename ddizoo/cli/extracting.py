@@ -20,7 +20,7 @@ def add(commands: Any) -> None:
     parser = commands.add_parser("extract", help="find drugs and their interactions in text")
     parser.add_argument("files", nargs="*", metavar="FILE", help="a file, folder, .zip or .gz; - for standard input")
     parser.add_argument("--text", action="append", default=[], help="a text, in place of a file; may be repeated")
-    parser.add_argument("--checkpoint", metavar="NAME", help="a shipped name, a folder or OWNER/NAME (ddi-small)")
+    parser.add_argument("--checkpoint", metavar="NAME", help="a shipped name, a folder or OWNER/NAME (ddi-base)")
     parser.add_argument("--format", choices=FORMATS, help="default: by the suffix of --output, or else a table")
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     parser.add_argument("--by-pair", action="store_true", help="one row for each pair of drugs, with its evidence")

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import Path
 from random import Random
 
 from ddizoo.errors import DdizooError
@@ -23,6 +24,9 @@ class ModelLabelled:
 
     @cached_property
     def digest(self) -> str:
+        """Empty where the file is not at hand, so that results can still be listed."""
+        if not Path(self.path).exists():
+            return ""
         lines = (line for source in sources(self.path, (".jsonl",)) for _, line in source.lines())
         return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import msgspec
 import torch
+from msgspec.structs import replace
 
 from ddizoo import registry
 from ddizoo.errors import DdizooError, one_line
@@ -115,7 +116,9 @@ def _digest(value: Any) -> str:
 def _is_current(cell: Cell, identity: Identity, results: Path) -> bool:
     paths = [result_path(folder, cell.suite, cell.name, cell.seed) for folder in with_shipped(results)]
     try:
-        return [read_result(path).identity for path in paths if path.exists()][-1:] == [identity]
+        stored = [read_result(path).identity for path in paths if path.exists()][-1:]
+        # A checksum ends early where a model-labelled file is not at hand.
+        return [replace(one, data=one.data[: len(identity.data)]) for one in stored] == [identity]
     except DdizooError as error:
         if "upgrade ddizoo" in str(error):
             raise

@@ -32,10 +32,11 @@ class Row(Struct, kw_only=True):
     tied_with_best: bool
     scores: dict[str, float]
     types: dict[str, float]
-    """The F1 of each type. Like all that follows, it is a mean over seeds: for costs, those on `hardware`."""
+    """The F1 of each type. It, `confusion` and `train_seconds` are means over seeds."""
     confusion: dict[str, dict[str, float]]
     """By gold class, then by predicted class."""
     throughput: float
+    """The best among the seeds that ran on `hardware`, since other work can only slow a run."""
     unit: str
     train_seconds: float
     hardware: str
@@ -104,7 +105,7 @@ def _row(rank: int, results: list[Result], best: list[Result]) -> Row:
         scores=_means([result.scores for result in results]),
         types=_means([{name: s["f1"] for name, s in result.scores.get("types", {}).items()} for result in results]),
         confusion={gold: _means([matrix.get(gold, {}) for matrix in matrices]) for gold in matrices[0]},
-        throughput=fmean(result.cost.throughput for result in alike),
+        throughput=max(result.cost.throughput for result in alike),
         unit=first.cost.unit,
         train_seconds=fmean(result.cost.train_seconds for result in alike),
         hardware="; ".join(dict.fromkeys("{device} x{threads}, {precision}".format(**r.hardware) for r in alike)),

@@ -35,7 +35,7 @@ class Encoder(nn.Module):
         super().__init__()
         if max_length < 16:
             raise DdizooError("max_length must be at least 16")
-        # cuDNN's attention is planned anew for each shape, and gives NaN when replayed on padded rows.
+        # cuDNN's attention is planned anew for each shape, and gave NaN in the graphs of a real encoder.
         torch.backends.cuda.enable_cudnn_sdp(False)
         self.revision = revision
         config = _saved_config(assets / CONFIG) if assets else None

@@ -12,6 +12,8 @@ RECORDABLE = ("bert", "mpnet", "roberta")
 LENGTHS = (16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 384)
 MOST_TOKENS = 12288
 """A larger batch keeps the GPU busy as it is, and its graph would hold much memory."""
+BYTES_PER_TOKEN = 4 << 20
+"""Of the GPU's whole memory, which lowers that limit on a small one."""
 
 
 class Graphs:
@@ -23,12 +25,13 @@ class Graphs:
     def __init__(self, model: nn.Module, rows: int, longest: int) -> None:
         self.model, self.rows, self.lengths = model, rows, [length for length in LENGTHS if length <= longest]
         self.ready = False
+        self._tokens = min(MOST_TOKENS, torch.cuda.mem_get_info()[1] // BYTES_PER_TOKEN)
         self._pool, self._stream = torch.cuda.graph_pool_handle(), torch.cuda.Stream()
         self._recorded: dict[int, _Recording] = {}
 
     def takes(self, mask: Tensor) -> bool:
         rows, length = mask.shape
-        return self.ready and rows <= self.rows and length <= min(self.lengths[-1], MOST_TOKENS // self.rows)
+        return self.ready and rows <= self.rows and length <= min(self.lengths[-1], self._tokens // self.rows)
 
     def __call__(self, embedded: Tensor, mask: Tensor) -> Tensor:
         self.ready, (rows, length) = False, mask.shape
