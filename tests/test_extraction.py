@@ -22,9 +22,9 @@ def model():
 
 @pytest.fixture(autouse=True)
 def loaded_once(model, monkeypatch):
-    monkeypatch.setattr(
-        "ddizoo.extraction.load", lambda name, device: model if name == "ddi-small" else ddizoo.load(name, device)
-    )
+    """The small checkpoint stands in for the default one, which is slower."""
+    small = {"ddi-base": model} | {f"ddi-base/{name}": part for name, part in model.parts.items()}
+    monkeypatch.setattr("ddizoo.extraction.load", lambda name, device: small.get(name) or ddizoo.load(name, device))
 
 
 def pairs(document):
@@ -44,6 +44,29 @@ def test_offsets_are_into_the_text_as_given(model):
     assert document.text == text and [(text.index("Aspirin"), text.index(" is"))] in [
         m.spans for m in document.mentions
     ]
+
+
+def test_every_member_of_a_long_list_interacts(model):
+    names = "ketoconazole itraconazole fluconazole erythromycin clarithromycin ritonavir indinavir nelfinavir verapamil"
+    names = [*names.split(), "diltiazem", "amiodarone", "cimetidine", "nefazodone", "cyclosporine"]
+    [document] = model.predict(f"{', '.join(names[:-1])} and {names[-1]} increase the plasma levels of midazolam.")
+    assert pairs(document) == [(name, "midazolam", "mechanism") for name in names]
+
+
+@pytest.mark.parametrize("words", ["$ 5 # 2 $", "[SEP] [CLS] </s> <mask>", "C<sub>max</sub> and AUC"])
+def test_markers_and_markup_in_a_text_are_text(model, words):
+    [document] = model.predict(f"Ketoconazole raises the levels ({words}) of midazolam.")
+    assert pairs(document) == [("Ketoconazole", "midazolam", "mechanism")]
+
+
+def test_names_that_share_a_word(model):
+    text = "Ibuprofen can reduce the natriuretic effect of loop and thiazide diuretics."
+    spans = {"a": [(0, 9)], "loop": [(47, 51), (65, 74)], "thiazide": [(56, 74)]}
+    given, found = model.predict(
+        [Document(text=text, mentions=[Mention(id=i, spans=s) for i, s in spans.items()]), text]
+    )
+    assert pairs(given) == [("Ibuprofen", f"{name} diuretics", "effect") for name in ("loop", "thiazide")]
+    assert ("Ibuprofen", "thiazide diuretics", "effect") in pairs(found)
 
 
 def test_given_mentions_are_kept_and_only_drugs_are_paired(model):

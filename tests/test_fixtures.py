@@ -18,6 +18,17 @@ def test_a_checkpoint_of_format_1_predicts_as_it_did():
     assert found == pytest.approx([0.25368, 0.1097, 0.11797, 0.11222, 0.40643], abs=1e-4)
 
 
+def test_a_calibration_of_format_1_is_applied():
+    shutil.copy(
+        FIXTURES / "calibration-1.json", shutil.copytree(FIXTURES / "checkpoint-1", Path("a")) / "calibration.json"
+    )
+    document = marked("[Rifampin] lowers levels of [warfarin].")
+    plain, calibrated = (
+        ddizoo.load(f, "cpu").predict(document, "32-true")[0] for f in (FIXTURES / "checkpoint-1", "a")
+    )
+    assert [d.relations[0].score for d in (plain, calibrated)] == pytest.approx([0.40643, 0.1471], abs=1e-4)
+
+
 def test_a_result_of_format_1_verifies(cli):
     [row] = cli("leaderboard", "fixture", "--results", FIXTURES / "results-1", "--verify", "--format=json").json
     assert (row["model"], round(row["mean"], 4)) == ("rbert", 0.3529)

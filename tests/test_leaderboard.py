@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import signal
 import subprocess
@@ -20,8 +21,9 @@ from ddizoo import registry
 from ddizoo.data.sample import Sample
 from ddizoo.leaderboard import benchmark as benchmarking
 from ddizoo.leaderboard.ranking import rankings
-from ddizoo.leaderboard.results import read_result
+from ddizoo.leaderboard.results import read_result, result_files
 from ddizoo.leaderboard.suite import cells
+from ddizoo.storage import shipped
 from ddizoo.training.recipe import shipped_names
 
 SVM = {"set": {"model": "svm-pairs"}}
@@ -228,6 +230,20 @@ def test_shipped_suites_name_installed_plugins(name):
         named = cell.recipe.get("strategy") or cell.recipe["model"]["class_path"]
         assert named in registry.names("strategy" if "strategy" in cell.recipe else "model")
         assert cell.recipe["data"]["class_path"] in registry.names("data")
+
+
+def test_every_model_and_every_cell_of_a_suite_has_a_result():
+    results = [read_result(path) for path in result_files([shipped("results")])]
+    assert {r.model for r in results} >= {p.name for p in registry.plugins("model") if p.package == "ddizoo"}
+    stored = {f"{r.suite}/{r.recipe}/seed-{r.seed}": r.identity.recipe for r in results}
+    suites = set(shipped_names("suites")) - {"demo", "ddi2013-papers"}
+    assert {str(cell): benchmarking._digest(cell.recipe) for suite in suites for cell in cells(suite)} == stored
+
+
+def test_the_readme_has_the_current_headline():
+    headline = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks/headline.py"))
+    readme = (headline["ROOT"] / "README.md").read_text(encoding="utf-8")
+    assert headline["TABLE"].search(readme)[0] == headline["table"](headline["ranking"]())
 
 
 def test_retiming_changes_only_the_speed_and_only_for_the_same_weights(cli, results):

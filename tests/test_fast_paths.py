@@ -1,0 +1,62 @@
+"""int8 and ONNX give what the plain model gives."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from helpers import marked
+
+import ddizoo
+from ddizoo import DdizooError, precision
+from ddizoo.data.sample import Sample
+from ddizoo.nn.int8 import allow_int8
+
+CPU = torch.device("cpu")
+
+
+@pytest.mark.skipif(not torch.cpu._is_avx2_supported(), reason="needs AVX2")
+def test_int8_is_close_ignores_the_batch_and_follows_the_weights():
+    torch.manual_seed(0)
+    layer, values = torch.nn.Linear(512, 520).eval(), torch.randn(3, 7, 512) * torch.tensor([1, 100, 0])[:, None, None]
+    allow_int8(layer)
+    for _ in range(2):
+        with torch.no_grad():
+            exact = layer(values)
+            with precision.autocast("int8", CPU):
+                rounded, alone = layer(values), layer(values[:1, :2])
+            assert torch.equal(layer(values), exact) and not torch.equal(rounded, exact)
+            assert ((rounded - exact).norm(dim=-1) / exact.norm(dim=-1)).max() < 0.02
+            torch.testing.assert_close(alone, rounded[:1, :2])
+            layer.weight.normal_()
+
+
+def test_the_fastest_precision_is_the_default_for_prediction(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: True)
+    for amx, expected in ((True, "bf16-mixed"), (False, "int8")):
+        for name in ("_is_amx_tile_supported", "_is_avx512_bf16_supported"):
+            monkeypatch.setattr(torch.cpu, name, lambda amx=amx: amx)
+        assert precision.for_prediction("auto", CPU) == expected
+    with pytest.raises(DdizooError, match="int8 needs"):
+        precision.for_prediction("int8", torch.device("cuda"))
+
+
+def test_an_exported_cascade_predicts_the_same(cli, trained, encoder):
+    second = {"model": "rbert", "model.encoder": encoder, "trainer.max_epochs": 1}
+    settings = {"model": "cascade", "model.first": str(trained), "model.second": second, "data": "sample"}
+    ddizoo.fit(settings=settings, output="run")
+    assert cli("export", "run", "onnx").out.split() == ["onnx/first/model.onnx", "onnx/second/model.onnx"]
+    model, documents = ddizoo.load("run", "cpu"), [*Sample().gold("test"), marked("[a], " * 40 + "x " * 200 + "[b]")]
+    _, expected = model.scored_pairs(documents, "32-true")
+    ddizoo.use_onnx(model, "onnx")
+    for parameter in model.parameters():
+        parameter.data.zero_()
+    assert np.allclose(model.scored_pairs(documents, "32-true")[1], expected, atol=1e-4)
+    assert "already exists" in cli("export", "run", "onnx").error
+
+
+def test_an_export_that_does_not_run_is_refused(trained, monkeypatch):
+    monkeypatch.setattr("torch.onnx.export", lambda network, arrays, path, **_: path.write_bytes(b"no graph"))
+    with pytest.raises(DdizooError, match="OnePass cannot be exported"):
+        ddizoo.export(trained, "onnx")
+    assert not list(Path().iterdir())
