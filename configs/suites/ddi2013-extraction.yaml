@@ -3,3 +3,5 @@ data: ddi2013
 recipes:
   - ddi2013/ddi-small
   - ddi2013/ddi-base
+  - ddi2013/pipeline-distilled
+  - ddi2013/pipeline-base-distilled
