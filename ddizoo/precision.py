@@ -38,10 +38,11 @@ def for_prediction(precision: Precision, device: torch.device) -> Precision:
 
 @contextmanager
 def autocast(precision: Precision, device: torch.device) -> Iterator[None]:
+    """Under int8, whatever is not rounded runs as it would in training."""
     name = str(for_prediction(precision, device))
-    before = INT8.set(name == "int8")
+    dtype, before = DTYPES[fastest(device) if name == "int8" else name], INT8.set(name == "int8")
     try:
-        with torch.autocast(device.type, DTYPES[name], enabled=DTYPES[name] is not None):
+        with torch.autocast(device.type, dtype, enabled=dtype is not None):
             yield
     finally:
         INT8.reset(before)

@@ -41,6 +41,15 @@ def test_the_fastest_precision_is_the_default_for_prediction(monkeypatch):
         precision.for_prediction("int8", torch.device("cuda"))
 
 
+def test_what_int8_does_not_round_runs_in_bf16_where_the_cpu_has_it(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx2_supported", lambda: True)
+    for bf16, expected in ((True, torch.bfloat16), (False, torch.float32)):
+        monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda bf16=bf16: bf16)
+        allow_int8(narrow := torch.nn.Linear(8, 8).eval())
+        with precision.autocast("int8", CPU):
+            assert narrow(torch.ones(1, 8)).dtype == expected
+
+
 def test_an_exported_cascade_predicts_the_same(cli, trained, encoder):
     second = {"model": "rbert", "model.encoder": encoder, "trainer.max_epochs": 1}
     settings = {"model": "cascade", "model.first": str(trained), "model.second": second, "data": "sample"}

@@ -104,3 +104,10 @@ def test_a_file_can_be_converted_onto_itself(cli):
     ddizoo.write([document := marked("[a] [b]", (0, 1, "int"))], "a.jsonl")
     assert cli("convert", "a.jsonl", "--output", "a.jsonl").status == 0
     assert list(ddizoo.read("a.jsonl")) == [document]
+
+
+@pytest.mark.parametrize("command", [["embed"], ["predict", "--checkpoint", "ddi-small/relations", "--input"]])
+def test_other_commands_do_not_write_over_their_input(cli, command):
+    Path("a.jsonl").write_text('{"text": "x"}')
+    assert "is also an input" in cli(*command, "a.jsonl", "--output", "a.jsonl").error
+    assert Path("a.jsonl").read_text() == '{"text": "x"}'

@@ -15,13 +15,18 @@ from ddizoo.records import Document
 from ddizoo.storage import replacing
 
 
+def check_paths(inputs: Sequence[str], output: Path | None) -> None:
+    """Told before a model is loaded."""
+    for path in map(Path, inputs):
+        if str(path) != "-" and not path.exists():
+            raise DdizooError(f"{path}: no such file or folder; check the path")
+        if output and output.is_file() and path.exists() and output.samefile(path):
+            raise DdizooError(f"{output}: is also an input, which would be lost; choose another --output")
+
+
 class Inputs:
     def __init__(self, paths: Sequence[str], output: Path | None) -> None:
-        for path in map(Path, paths):  # told before a model is loaded
-            if str(path) != "-" and not path.exists():
-                raise DdizooError(f"{path}: no such file or folder; check the path")
-            if output and output.is_file() and path.exists() and output.samefile(path):
-                raise DdizooError(f"{output}: is also an input, which would be lost; choose another --output")
+        check_paths(paths, output)
         self.paths, self.read, self.refused = paths, 0, 0
         self._bar: Any = None
 

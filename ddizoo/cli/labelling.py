@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ddizoo.cli.embedding import add_text_arguments
-from ddizoo.cli.files import Inputs
+from ddizoo.cli.files import check_paths
 
 
 def add(commands: Any) -> None:
@@ -20,7 +20,7 @@ def add(commands: Any) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    Inputs(options.files, options.output)  # checks the paths before any model is loaded
+    check_paths(options.files, options.output)
     from ddizoo.labelling import label
 
     settings = {name: getattr(options, name) for name in ("tagger", "teachers", "exclude", "device")}

@@ -7,6 +7,7 @@ from typing import Any
 
 from ddizoo import registry
 from ddizoo.cli.corpora import add_output, print_scores, write_documents
+from ddizoo.cli.files import check_paths
 from ddizoo.errors import DdizooError
 from ddizoo.hub.manifest import locate, read_manifest
 from ddizoo.training.recipe import Recipe, merged, read_recipe
@@ -85,6 +86,7 @@ def _recipe(options: argparse.Namespace) -> Recipe:
         folder = locate(options.checkpoint)
         manifest = read_manifest(folder)
         if options.input:
+            check_paths([options.input], options.output)
             data = {"label-interactions": "tac2019", "retrieval": "abstracts"}.get(manifest.task, "files")
             recipe = merged({key: value for key, value in recipe.items() if key != "data"}, {"data": data})
             recipe = merged(recipe, {"data.test": options.input})

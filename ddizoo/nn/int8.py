@@ -23,7 +23,7 @@ class Int8Linear(nn.Linear):
         if self.training or not INT8.get():
             _packed.pop(self, None)
             return super().forward(values)
-        weights, scales, sums = self._rounded()
+        values, (weights, scales, sums) = values.float(), self._rounded()
         low = values.amin(-1, keepdim=True)
         step = (values.amax(-1, keepdim=True) - low).clamp_(min=1e-4).div_(254)
         unsigned = (values * (1 / step)).add_(0.5 - low / step).to(torch.int16).to(torch.uint8)

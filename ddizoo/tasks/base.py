@@ -21,7 +21,8 @@ from ddizoo.precision import Precision, autocast
 from ddizoo.records import Document
 from ddizoo.tasks.feeding import fed
 
-GPU_TOKENS = 24576
+THREAD_TOKENS, GPU_TOKENS = 512, 24576
+"""In a batch for prediction. A CPU is fastest while each thread's activations stay in its caches."""
 
 
 class _KeepsOptions(ABCMeta):
@@ -174,8 +175,8 @@ class Task(LightningModule, metaclass=_KeepsOptions):
             self.train(training)
 
     def _prediction_batches(self, examples: list[Example], device: torch.device) -> list[list[int]]:
-        # A CPU is fastest while activations stay in its caches.
-        return within_budget([self.size(e) for e in examples], 1024 if device.type == "cpu" else GPU_TOKENS)
+        budget = THREAD_TOKENS * min(torch.get_num_threads(), 16) if device.type == "cpu" else GPU_TOKENS
+        return within_budget([self.size(e) for e in examples], budget)
 
     def loader(self, documents: Sequence[Document], training: bool) -> DataLoader[Any]:
         """Featurise once, and serve this process's share of the batches."""
