@@ -61,6 +61,9 @@ class Encoder(nn.Module):
 
             lora = LoraConfig(r=lora_rank, lora_alpha=2 * lora_rank, target_modules="all-linear")
             inject_adapter_in_model(lora, self.model)
+            for layer in self.model.modules():
+                if hasattr(layer, "lora_A"):
+                    layer.cast_input_dtype_enabled = False  # or bf16 inputs go to fp32 and back, a quarter of a step
         self.model.train()
 
     def forward(self, tokens: Tensor, mask: Tensor, added: Tensor | None = None) -> Tensor:
