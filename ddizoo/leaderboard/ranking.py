@@ -12,6 +12,8 @@ from ddizoo.leaderboard.results import Result
 from ddizoo.leaderboard.statistics import LEVEL, difference, interval, mean_score, resampled
 from ddizoo.storage import read_yaml, shipped
 
+HARDWARE = "{device} (CPU threads: {threads}), {precision}"
+
 
 class Row(Struct, kw_only=True):
     rank: int
@@ -108,6 +110,6 @@ def _row(rank: int, results: list[Result], best: list[Result]) -> Row:
         throughput=max(result.cost.throughput for result in alike),
         unit=first.cost.unit,
         train_seconds=fmean(result.cost.train_seconds for result in alike),
-        hardware="; ".join(dict.fromkeys("{device} x{threads}, {precision}".format(**r.hardware) for r in alike)),
+        hardware="; ".join(dict.fromkeys(HARDWARE.format(**result.hardware) for result in alike)),
         caveat=first.caveat,
     )

@@ -133,7 +133,7 @@ def plot(ranking: Ranking) -> str:
     """F1 against speed, as SVG, with a panel for each kind of device. Points carry their rank: names would overlap."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
-    from matplotlib.ticker import LogFormatter
+    from matplotlib.ticker import LogLocator, NullFormatter
 
     devices = [row.hardware.partition(", ")[0] for row in ranking.rows]
     with rc_context({"svg.fonttype": "none", "svg.hashsalt": ranking.title, "text.parse_math": False}):
@@ -146,8 +146,11 @@ def plot(ranking: Ranking) -> str:
             axes.vlines(point[0], *(100 * end for end in row.interval), color=colour, alpha=0.35)
             axes.annotate(str(row.rank), point, xytext=(6, -3), textcoords="offset points", fontsize=9)
         for device, axes in panels.items():
-            axes.set(xscale="log", xlabel=f"{ranking.rows[0].unit} a second", title=device)
-            axes.xaxis.set(major_formatter=LogFormatter(), minor_formatter=LogFormatter(minor_thresholds=(1, 0.3)))
+            axes.set(xscale="log", xlabel=f"{ranking.rows[0].unit} a second")
+            axes.set_title(device, fontsize=10)
+            low, high = axes.get_xlim()
+            ticks = LogLocator(subs=(1, 2, 5) if high < 30 * low else (1,))
+            axes.xaxis.set(major_locator=ticks, major_formatter="{x:,g}", minor_formatter=NullFormatter())
             axes.spines[["top", "right"]].set_visible(False)
         grid[0].set_ylabel(ranking.rows[0].metric)
         figure.legend(loc="outside right upper", frameon=False, fontsize=9)
