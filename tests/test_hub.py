@@ -128,7 +128,8 @@ def test_publishing_to_the_hub_and_loading_a_revision(python, trained, copied):
         assert first.status == 0, first.err
         [(revision, files)] = repositories["me/model"]["commits"].items()
         assert first.out.strip() == f"me/model@{revision}" and repositories["me/model"]["private"]
-        assert set(files) == {"README.md", "config.json", "encoder.json", "model.safetensors", "tokenizer.json"}
+        settings = {"calibration.json", "config.json", "encoder.json", "tokenizer.json"}
+        assert set(files) == {"README.md", "model.safetensors", *settings}
         assert TOKEN.encode() not in b"".join(files.values())
 
         edit(copied / "config.json", lambda fields: fields.update(model="later"))

@@ -1,5 +1,7 @@
 """What commands print: a user's mistake as one line, no chatter from libraries, and text that stays text."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -25,6 +27,9 @@ class AlreadyTold(Exception):
 
 def reporting_errors(command: Callable[[], int | None]) -> int:
     """Run a command and return its exit status."""
+    # The libraries make many objects that last. Searching those for garbage less often saves a third of a short run.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
