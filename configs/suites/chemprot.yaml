@@ -2,3 +2,4 @@
 data: chemprot
 recipes:
   - chemprot/onepass
+  - chemprot/rbert
