@@ -15,12 +15,13 @@ class LabelTagger(LabelModel, TransformerModel):
     Args:
         hidden: Units in each direction of the LSTM over the encoder's states.
         dropout: Before the LSTM and after it.
+        link_names: Tell the encoder which names the linker knows, and which of them are the label's own drug.
     """
 
-    def __init__(self, *, hidden: int = 192, dropout: float = 0.1, **options: Any) -> None:
+    def __init__(self, *, hidden: int = 192, dropout: float = 0.1, link_names: bool = False, **options: Any) -> None:
         super().__init__(**options)
-        self.featuriser = LabelFeaturiser(self.encoder.wordpieces)
-        self.own = nn.Embedding(LabelFeaturiser.hints, self.encoder.embedding_width, padding_idx=0)
+        self.featuriser = LabelFeaturiser(self.encoder.wordpieces, link_names)
+        self.own = nn.Embedding(self.featuriser.hints, self.encoder.embedding_width, padding_idx=0)
         # Lets another corpus teach the words without imposing its own way of annotating them.
         self.auxiliary = nn.Embedding(2, self.encoder.width, padding_idx=0)
         self.own.weight.data.mul_(0.05)
