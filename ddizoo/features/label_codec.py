@@ -27,6 +27,8 @@ class LabelCodec(Codec):
 
     labels: list[str]
     min_likelihood: float = 0.0
+    code_margin: float = 1.0
+    shared_negatives: bool = False
 
     collected = ("word", "offsets", "document")
 
@@ -42,7 +44,11 @@ class LabelCodec(Codec):
             for example in featuriser(document):
                 example |= {"document": np.array([index]), "auxiliary": auxiliary}
                 example["group"] = np.where(auxiliary, -1, len(examples))
-                examples.append(example | self._targets(document, example) if training else example)
+                if training:
+                    example |= self._targets(document, example)
+                    if self.shared_negatives and not example["tags"].any():
+                        example["auxiliary"] = np.array([False])
+                examples.append(example)
         return examples
 
     def _targets(self, document: Document, example: Example) -> Example:
@@ -110,7 +116,8 @@ class LabelCodec(Codec):
                 variants = [attributes]
                 if kind == PK:  # one for each likely code, since a study reports both AUC and Cmax
                     odds = codes[place].mean(0)
-                    variants = [attributes | {"pk_code": PK_CODES[i]} for i in np.flatnonzero(odds >= odds.max() - 1)]
+                    close = np.flatnonzero(odds >= odds.max() - self.code_margin)
+                    variants = [attributes | {"pk_code": PK_CODES[i]} for i in close]
                 relations += [
                     Relation(head=None, tail=identifier, type=kind, score=score, attributes=one) for one in variants
                 ]

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
+from ddizoo.core.errors import DdizooError
 from ddizoo.core.predictor import TaskName
 from ddizoo.features.batching import Batch
 from ddizoo.features.label_codec import LabelCodec
@@ -25,6 +26,8 @@ class LabelModel(Task):
         mention_weight: The weight in the loss of a word inside a mention, against 1 for one outside.
         auxiliary_per_epoch: The most sentences of another corpus in an epoch, drawn anew each time.
         min_likelihood: Leave out a mention that is less likely than this to have exactly the right words.
+        code_margin: Give every PK code whose logit is within this much of the best one's.
+        shared_negatives: Learn another corpus's sentences with no interaction as if they were this corpus's own.
     """
 
     task = TaskName.LABEL_INTERACTIONS
@@ -38,10 +41,14 @@ class LabelModel(Task):
         mention_weight: float = 2.0,
         auxiliary_per_epoch: int | None = None,
         min_likelihood: float = 0.0,
+        code_margin: float = 1.0,
+        shared_negatives: bool = False,
         **options: Any,
     ) -> None:
         super().__init__(**options)
-        self.codec = LabelCodec(self.labels, min_likelihood)
+        if code_margin < 0:
+            raise DdizooError("code_margin must not be negative")
+        self.codec = LabelCodec(self.labels, min_likelihood, code_margin, shared_negatives)
         self.mention_weight, self.examples_per_group = mention_weight, auxiliary_per_epoch
         self.width = sum(self.codec.widths)
 
