@@ -9,6 +9,7 @@ recipes:
     note: &seen It has seen some of the test text, with model labels, in Boyce's labels and Indiana's abstracts.
   - {checkpoint: runs/0.3.0/ddi-base, name: ddi-base-0.3.0, note: *seen}
   - wild/joint
+  - wild/pipeline-rbert
   - wild/pipeline-bilstm
   - wild/pipeline-svm-pairs
   - set: {model: two-names}
