@@ -3,3 +3,4 @@ data: chemprot
 recipes:
   - chemprot/onepass
   - chemprot/rbert
+  - chemprot/onepass-base
