@@ -18,3 +18,4 @@ recipes:
       model.train_embeddings: false
       trainer.max_epochs: 3
   - {recipe: ddi2013/rbert-gauss, name: rbert-noise-0-base, seeds: [0], set: {<<: *shorter, model.noise: 0.0}}
+  - {recipe: ddi2013/rbert-blstm, name: rbert-blstm-base, seeds: [0], set: *shorter}
