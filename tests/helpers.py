@@ -57,7 +57,5 @@ def tiny_encoder_of(kind):
     from transformers import AutoConfig, AutoModel
 
     shape = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 96}
-    if kind == "modernbert":
-        return AutoModel.from_config(AutoConfig.for_model(kind, local_attention=16, initializer_range=0.2, **shape))
     config = AutoConfig.for_model(kind, hidden_dropout_prob=0, attention_probs_dropout_prob=0, vocab_size=9, **shape)
     return AutoModel.from_config(config, add_pooling_layer=False)

@@ -9,7 +9,7 @@ from helpers import marked, tiny_encoder_of
 import ddizoo
 from ddizoo import DdizooError
 from ddizoo.nn import precision
-from ddizoo.nn.graphs import BARRED, RECORDABLE, attention_mask
+from ddizoo.nn.graphs import BARRED, RECORDABLE
 from ddizoo.nn.int8 import Int8Linear, allow_int8
 from ddizoo.nn.packed import PackedLinear
 
@@ -83,6 +83,6 @@ def test_the_mask_of_a_graph_gives_the_states_of_a_plain_pass(kind):
     torch.manual_seed(0)
     model, embedded = tiny_encoder_of(kind).eval(), torch.randn(2, 40, 64)
     mask = torch.arange(40) < torch.tensor([[40], [25]])
-    fixed = attention_mask(model.config, BARRED * ~mask[:, None, None])
+    fixed = BARRED * ~mask[:, None, None]
     plain, masked = (model(inputs_embeds=embedded, attention_mask=one)[0][mask] for one in (mask, fixed))
     torch.testing.assert_close(masked, plain)

@@ -7,8 +7,11 @@ from torch import Tensor, nn
 from torch.func import functional_call
 from torch.nn.functional import pad
 
-RECORDABLE = ("bert", "modernbert", "mpnet", "roberta")
-"""The kinds of model that are known never to wait for the GPU in a pass, which a graph cannot hold."""
+RECORDABLE = ("bert", "mpnet", "roberta")
+"""The kinds of model that are known never to wait for the GPU in a pass, which a graph cannot hold.
+
+ModernBERT is left out: a run of it collapsed under graphs, and was sound without them.
+"""
 LENGTHS = (16, 24, 32, 40, 48, 64, 80, 96, 128, 192, 256, 384)
 MOST_TOKENS = 12288
 """A larger batch keeps the GPU busy as it is, and its graph would hold much memory."""
@@ -46,15 +49,6 @@ class Graphs:
         return _Replay.apply(embedded.requires_grad_(), barred, self._recorded[fixed])[:rows, :length]
 
 
-def attention_mask(config: Any, barred: Tensor) -> Tensor | dict[str, Tensor]:
-    """From `barred` [rows, 1, 1, tokens], which is added to the attention. Some of ModernBERT's layers see a window."""
-    if config.model_type != "modernbert":
-        return barred
-    position = torch.arange(barred.shape[-1], device=barred.device)
-    outside = (position - position[:, None]).abs() > config.sliding_window
-    return {"full_attention": barred, "sliding_attention": barred + BARRED * outside}
-
-
 class _Recording:
     def __init__(self, graphs: Graphs, embedded: Tensor, barred: Tensor) -> None:
         self.embedded, self.barred = embedded.detach().clone(), barred.clone()
@@ -64,7 +58,7 @@ class _Recording:
         def forward() -> tuple[Tensor, list[Tensor]]:
             # New leaves over the same memory: autograd ties the model's own to a stream that cannot be recorded.
             first, *rest = leaves = [value.detach().requires_grad_() for value in (self.embedded, *trained.values())]
-            inputs = {"inputs_embeds": first, "attention_mask": attention_mask(model.config, self.barred)}
+            inputs = {"inputs_embeds": first, "attention_mask": self.barred}
             with first.device, torch.autocast("cuda", dtype, enabled=mixed, cache_enabled=False):
                 return functional_call(model, dict(zip(trained, rest, strict=True)), kwargs=inputs)[0], leaves
 
